@@ -1,0 +1,54 @@
+// Package filelock takes locks that the kernel releases when their holder dies.
+package filelock
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+)
+
+// Hold waits for an exclusive lock on file, which lasts until file is closed.
+func Hold(ctx context.Context, file *os.File) error {
+	// Polling, because a blocking flock cannot be cancelled.
+	for pause := time.Millisecond; ; pause = min(2*pause, 50*time.Millisecond) {
+		err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if err == nil {
+			return nil
+		}
+		if !errors.Is(err, syscall.EWOULDBLOCK) && !errors.Is(err, syscall.EINTR) {
+			return fmt.Errorf("lock %s: %w", file.Name(), err)
+		}
+		select {
+		case <-ctx.Done():
+			return fmt.Errorf("waiting for the lock on %s: %w", file.Name(), ctx.Err())
+		case <-time.After(pause):
+		}
+	}
+}
+
+// Dir locks a folder itself, so that no lock file is left in it.
+func Dir(ctx context.Context, dir string) (release func(), err error) {
+	release, err = open(ctx, dir, os.O_RDONLY)
+	if errors.Is(err, syscall.EBADF) {
+		// NFS locks only what is open for writing.
+		return open(ctx, filepath.Join(dir, ".rolekit-lock"), os.O_RDWR|os.O_CREATE)
+	}
+	return release, err
+}
+
+func open(ctx context.Context, path string, flags int) (func(), error) {
+	file, err := os.OpenFile(path, flags, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	release := func() { _ = file.Close() }
+	if err := Hold(ctx, file); err != nil {
+		release()
+		return nil, err
+	}
+	return release, nil
+}
