@@ -13,7 +13,7 @@ import (
 type Platform string
 
 // Host returns the platform that this program runs on.
-func Host() Platform { return runtime.GOOS + "/" + runtime.GOARCH }
+func Host() Platform { return Platform(runtime.GOOS + "/" + runtime.GOARCH) }
 
 // OS returns "linux" or "darwin".
 func (p Platform) OS() string {

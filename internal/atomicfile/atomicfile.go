@@ -140,3 +140,26 @@ func Target(path string) (string, error) {
 	}
 	return "", fmt.Errorf("%s: too many levels of symbolic links", path)
 }
+
+// Once creates path with fill unless valid accepts what is there. Of several
+// processes that want the same file, one does the work and the others wait.
+func Once(ctx context.Context, path string, valid func() bool, fill func(*os.File) error) error {
+	if valid() {
+		return nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	draft, err := Begin(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer draft.Discard()
+	if valid() {
+		return nil
+	}
+	if err := fill(draft.File); err != nil {
+		return err
+	}
+	return draft.Commit(0o644)
+}

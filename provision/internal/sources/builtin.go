@@ -1,0 +1,69 @@
+package sources
+
+import (
+	"context"
+	"debug/elf"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+
+	"rolekit/internal/command"
+	"rolekit/internal/filetree"
+	"rolekit/provision/internal/download"
+	"rolekit/roles"
+)
+
+// builtinDirVariable names a folder with rolekit and roleindex for the image's platform.
+const builtinDirVariable = "ROLEKIT_BUILTIN_DIR"
+
+// builtin is "builtin:roleindex" or "builtin:rolekit": the programs of this release.
+type builtin struct{}
+
+func (builtin) Resolve(context.Context, Request) (string, []roles.Pin, error) {
+	return command.Version, nil, nil
+}
+
+func (builtin) Unpack(_ context.Context, r Request, _ []roles.Pin) (Package, error) {
+	name := r.Tool.Package()
+	if name != "rolekit" && name != "roleindex" {
+		return Package{}, fmt.Errorf("there is no builtin %q; did you mean \"roleindex\"?", name)
+	}
+	self, err := os.Executable()
+	if err == nil {
+		self, err = filepath.EvalSymlinks(self)
+	}
+	if err != nil {
+		return Package{}, err
+	}
+	crossDir := filepath.Join(filepath.Dir(self), r.Platform.OS()+"-"+r.Platform.Arch())
+	onPath, _ := exec.LookPath(name)
+	candidates := []string{filepath.Join(crossDir, name), filepath.Join(filepath.Dir(self), name), onPath}
+	if name == "rolekit" {
+		candidates[1] = self
+	}
+	if dir := os.Getenv(builtinDirVariable); dir != "" {
+		candidates = []string{filepath.Join(dir, name)}
+	}
+	for _, candidate := range candidates {
+		if target, err := filepath.EvalSymlinks(candidate); candidate != "" && err == nil && platformOf(target) == r.Platform {
+			file, err := filetree.Stat(target)
+			return Package{Files: filetree.Tree{name: file}}, err
+		}
+	}
+	return Package{}, download.Unavailablef("found no %s for %s; run `make build` on such a machine or container, then copy its bin/%[1]s into %[3]s or name that folder in %s",
+		name, r.Platform, crossDir, builtinDirVariable)
+}
+
+// platformOf takes a program that is not ELF to be for this machine, unless this is Linux.
+func platformOf(program string) roles.Platform {
+	file, err := elf.Open(program)
+	if err != nil {
+		if roles.Host().OS() == "linux" {
+			return ""
+		}
+		return roles.Host()
+	}
+	defer file.Close()
+	return map[elf.Machine]roles.Platform{elf.EM_X86_64: "linux/amd64", elf.EM_AARCH64: "linux/arm64"}[file.Machine]
+}

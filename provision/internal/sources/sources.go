@@ -1,0 +1,111 @@
+// Package sources turns a tool's `source` into pinned files, and those into a tree.
+package sources
+
+import (
+	"context"
+	"io"
+
+	"rolekit/internal/filetree"
+	"rolekit/internal/progress"
+	"rolekit/provision/internal/baseimage"
+	"rolekit/provision/internal/cache"
+	"rolekit/provision/internal/debian"
+	"rolekit/provision/internal/download"
+	"rolekit/provision/internal/mirrors"
+	"rolekit/roles"
+)
+
+// Source is one way to get a tool.
+type Source interface {
+	// Resolve picks the newest version that the tool allows, and the files that make it up.
+	Resolve(ctx context.Context, request Request) (version string, pins []roles.Pin, err error)
+	// Unpack returns the content of the pinned files. It runs none of their install scripts.
+	Unpack(ctx context.Context, request Request, pins []roles.Pin) (Package, error)
+}
+
+// Kind is a source with the facts that a plan needs about it.
+type Kind struct {
+	Source
+	// Keys are the manifest's keys that only some sources take.
+	Keys []string
+	// Unpinned tools have no entry in the lock.
+	Unpinned bool
+	// Local tools are compiled or found on this machine, so the lock does not fix their bytes.
+	Local bool
+	// System tools unpack at the root of an image, and cannot go in a home.
+	System bool
+}
+
+// Kinds returns the sources by scheme.
+func Kinds() map[string]Kind {
+	return map[string]Kind{
+		"builtin": {Source: builtin{}, Unpinned: true, Local: true},
+		"cargo":   {Source: cargo{}, Local: true},
+		"conda":   {Source: conda{}, Keys: []string{"packages"}},
+		"deb":     {Source: deb{}, Keys: []string{"packages", "suite"}, System: true},
+		"github":  {Source: github{}, Keys: []string{"assets"}},
+		"go":      {Source: golang{}, Local: true},
+		"npm":     {Source: npm{}, Keys: []string{"packages"}},
+		"path":    {Source: localPath{}},
+		"url":     {Source: plainURL{}, Keys: []string{"assets"}},
+	}
+}
+
+// Request is one tool on one platform.
+type Request struct {
+	*Session
+	Tool     roles.Tool
+	Platform roles.Platform
+	Prefix   string        // the folder that the files will be in
+	System   debian.System // what Debian packages are added to
+}
+
+// Package is an unpacked tool.
+type Package struct {
+	Files    filetree.Tree
+	Commands map[string]string // the paths of the commands that the package declares
+	Debian   []debian.Package
+}
+
+// Session is what the requests of one run share.
+type Session struct {
+	Cache    *cache.Cache
+	Progress *progress.Reporter
+	mirrors  mirrors.Set
+	client   download.Client
+	images   baseimage.Store
+	debian   *debian.Archive
+	npmrc    func() npmConfig
+	channel  func() (string, error)
+}
+
+// NewSession reads the user's mirror settings. The clients' own are read when first needed.
+func NewSession(ctx context.Context, store *cache.Cache, reporter *progress.Reporter) (*Session, error) {
+	set, err := mirrors.Load()
+	if err != nil {
+		return nil, err
+	}
+	s := &Session{Cache: store, Progress: reporter, mirrors: set, client: download.New(reporter)}
+	s.images = baseimage.Store{Cache: store, Mirror: set["docker"], Progress: reporter}
+	s.debian = &debian.Archive{Cache: store, HTTP: s.client, Progress: reporter, Locate: s.locateDebian}
+	s.npmrc, s.channel = lazyNpmConfig(ctx), lazyCondaChannel(ctx, set)
+	return s, nil
+}
+
+func (r Request) http() download.Client {
+	if r.Tool.Optional {
+		return r.client.Impatient()
+	}
+	return r.client
+}
+
+// download returns the way to fetch a file whose address is worked out only when the cache lacks it.
+func (r Request) download(ctx context.Context, label string, locate func() (download.Request, error)) cache.Fetch {
+	return func(out io.Writer) error {
+		request, err := locate()
+		if err != nil {
+			return err
+		}
+		return r.http().Copy(ctx, request, label, out)
+	}
+}
