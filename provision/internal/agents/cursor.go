@@ -1,0 +1,19 @@
+package agents
+
+import (
+	"path/filepath"
+
+	"rolekit/provision/internal/configedit"
+)
+
+// cursor has no global guidance file: its user rules live in the account.
+func cursor(home Home) Layout {
+	return Layout{
+		Expands: dollarBraces,
+		Configs: []Config{{
+			Paths:    []string{filepath.Join(home.Dir, ".cursor", "mcp.json")},
+			Dialect:  configedit.JSONC,
+			Sections: []Section{{Key: "mcpServers", Entry: commandEntry}},
+		}},
+	}
+}
