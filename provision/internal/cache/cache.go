@@ -174,8 +174,8 @@ func (c *Cache) Unpack(ctx context.Context, archive Archive) (filetree.Tree, err
 }
 
 // Forget removes a damaged pack, and reports whether path was one.
-func (c *Cache) Forget(path string) bool {
-	return filepath.Dir(path) == filepath.Join(c.Dir, packsDir) && os.Remove(path) == nil
+func Forget(path string) bool {
+	return filepath.Base(filepath.Dir(path)) == packsDir && os.Remove(path) == nil
 }
 
 // WithOwnLimits returns the same cache, for work that is done in the middle of a fetch.

@@ -83,8 +83,8 @@ func (e *configEdit) run(agent string, config agents.Config, current file) (resu
 }
 
 func (e *configEdit) report(item string, action Action, detail string) {
-	e.changes = append(e.changes, Change{Item: item, Action: action, Detail: detail})
-	e.dirty = e.dirty || action == Added || action == Repaired || action == Removed
+	change := Change{Item: item, Action: action, Detail: detail}
+	e.changes, e.dirty = append(e.changes, change), e.dirty || change.IsWrite()
 }
 
 // pathIn returns the path of a key below a section, which may be the file itself.

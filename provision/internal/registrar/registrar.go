@@ -36,6 +36,12 @@ type Change struct {
 	Detail string `json:"detail,omitempty"`
 }
 
+// IsWrite reports whether the change altered a file.
+func (c Change) IsWrite() bool { return c.Action == Added || c.Action == Repaired || c.Action == Removed }
+
+// IsTrouble reports whether the change needs the user's attention.
+func (c Change) IsTrouble() bool { return !c.IsWrite() && c.Action != Unchanged }
+
 // Wanted is what every agent should have.
 type Wanted struct {
 	Guidance        string

@@ -3,6 +3,7 @@ package sources
 
 import (
 	"context"
+	"errors"
 	"io"
 
 	"rolekit/internal/filetree"
@@ -108,4 +109,15 @@ func (r Request) download(ctx context.Context, label string, locate func() (down
 		}
 		return r.http().Copy(ctx, request, label, out)
 	}
+}
+
+// IsUnavailable reports whether err is a reason to leave an optional tool out.
+func IsUnavailable(err error) bool { return errors.Is(err, download.ErrUnavailable) }
+
+// IsGone reports whether err says that a server no longer has a file.
+func IsGone(err error) bool { return errors.Is(err, download.ErrNotFound) }
+
+// Offline returns the error for a pin that cannot be resolved under --offline.
+func Offline(reason string) error {
+	return download.Unavailablef("%s; run once without --offline", reason)
 }

@@ -1,0 +1,31 @@
+// Command rolekit builds, installs, registers and verifies roles for coding agents.
+package main
+
+import (
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"rolekit/internal/command"
+)
+
+// memoryLimit makes the collector work harder before a large image's file lists double the heap.
+const memoryLimit = 200 << 20
+
+func main() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryLimit)
+	}
+	root := &cobra.Command{
+		Use:   "rolekit",
+		Short: "Build, install, register and verify roles for coding agents",
+		Long: `A role gives a coding agent pinned tools, one guidance file and its MCP servers.
+ROLE is a folder with a rolekit.toml, or an embedded role such as the-architect.`,
+	}
+	root.AddCommand(
+		initCommand(), lockCommand(), guidanceCommand(), buildCommand(), runCommand(), installCommand(), uninstallCommand(),
+		registerCommand(), verifyCommand(), doctorCommand(), entrypointCommand(),
+	)
+	os.Exit(command.Main(root))
+}

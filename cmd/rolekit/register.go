@@ -1,0 +1,65 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"rolekit/internal/command"
+	"rolekit/internal/suggest"
+	"rolekit/provision"
+)
+
+func registerCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "register", Short: "Put the installed role's guidance and servers in the agents' configs", Args: cobra.NoArgs}
+	findHome, options := addHomeFlag(cmd), launchDefaults()
+	choices := append(provision.Agents(), "all")
+	agents := cmd.Flags().StringSlice("agent", nil, "these `NAMES`, or all (default $JACKIN_AGENT, else the role's agents)")
+	workspace := cmd.Flags().String("workspace", "", "the `DIR` that the servers work on (default $JACKIN_WORKSPACE, else the current folder)")
+	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "say what would change, and write nothing")
+	cmd.Flags().BoolVar(&options.Remove, "remove", false, "take out all that rolekit has put in")
+	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
+	cmd.RunE = func(*cobra.Command, []string) error {
+		for i, name := range *agents {
+			if (*agents)[i] = strings.ToLower(name); !slices.Contains(choices, (*agents)[i]) {
+				return command.Usagef("unknown agent %q%s", name, suggest.Hint(name, choices))
+			}
+			options.Agents = *agents
+		}
+		if slices.Contains(options.Agents, "all") {
+			options.Agents = provision.Agents()
+		}
+		options.Workspace = cmp.Or(*workspace, options.Workspace)
+		home, err := findHome()
+		if err != nil {
+			return err
+		}
+		result, err := provision.Register(cmd.Context(), home, options)
+		if printTrouble(cmd, result); err != nil {
+			return err
+		}
+		return command.Verdict(cmd, result.OK(), result, func(out io.Writer) {
+			switch changed := printChanges(out, result); {
+			case changed && options.DryRun:
+				fmt.Fprintln(out, "dry run: nothing was written")
+			case !changed && result.OK():
+				fmt.Fprintln(out, "nothing to change")
+			}
+		})
+	}
+	return cmd
+}
+
+// launchDefaults reads what jackin says about the agent that it is about to start.
+func launchDefaults() provision.RegisterOptions {
+	options := provision.RegisterOptions{Workspace: os.Getenv("JACKIN_WORKSPACE")}
+	if agent := os.Getenv("JACKIN_AGENT"); agent != "" {
+		options.Agents = []string{strings.ToLower(agent)}
+	}
+	return options
+}

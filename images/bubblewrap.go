@@ -1,0 +1,113 @@
+package images
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	v1 "github.com/google/go-containerregistry/pkg/v1"
+
+	"rolekit/internal/filelock"
+	"rolekit/internal/filetree"
+	"rolekit/internal/xdg"
+)
+
+// runInBubblewrap maps the user to the image's own, over a read-only root, on the host's network.
+func (i *Image) runInBubblewrap(ctx context.Context, options RunOptions) (int, error) {
+	root, err := i.unpack(ctx, options)
+	if err != nil {
+		return 0, err
+	}
+	var file v1.ConfigFile
+	if err := json.Unmarshal(i.config.data, &file); err != nil {
+		return 0, err
+	}
+	const homeDir = "/home/agent"
+	home, err := os.MkdirTemp("", "rolekit-home-")
+	if err != nil {
+		return 0, err
+	}
+	defer os.RemoveAll(home)
+	if err := os.CopyFS(home, os.DirFS(root+homeDir)); err != nil {
+		return 0, err
+	}
+	uid, gid, _ := strings.Cut(file.Config.User, ":")
+	command := options.Command
+	if len(command) == 0 {
+		command = file.Config.Cmd
+	}
+	cmd := exec.Command("bwrap", slices.Concat([]string{ //nolint:noctx // see attach
+		"--unshare-user", "--uid", uid, "--gid", gid, "--unshare-pid", "--unshare-ipc", "--die-with-parent",
+		"--ro-bind", root, "/", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp",
+		"--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf", "--ro-bind-try", "/etc/hosts", "/etc/hosts",
+		"--bind", home, homeDir, "--bind", options.Workspace, file.Config.WorkingDir, "--chdir", file.Config.WorkingDir, "--",
+	}, file.Config.Entrypoint, command)...)
+	cmd.Env = slices.Concat(file.Config.Env, []string{"TERM=" + os.Getenv("TERM")}, options.Env)
+	return attach(cmd)
+}
+
+// unpack returns the image's root file system, from the cache.
+func (i *Image) unpack(ctx context.Context, options RunOptions) (string, error) {
+	cache, err := xdg.Cache("rolekit")
+	if err != nil {
+		return "", err
+	}
+	dir := filepath.Join(cache, "roots")
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return "", err
+	}
+	release, err := filelock.Dir(ctx, dir)
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	root, staging := filepath.Join(dir, i.manifest.Digest.Hex), filepath.Join(dir, "staging")
+	if _, err := os.Stat(root); err == nil {
+		return root, nil
+	}
+	options.Progress.Printf("unpacking %s", i.Name)
+	if err := errors.Join(os.RemoveAll(staging), os.Mkdir(staging, 0o755)); err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(staging)
+	files, err := i.flatten(filepath.Join(staging, "pack"))
+	if err != nil {
+		return "", err
+	}
+	// A read-only root must already have its mount points.
+	files["proc"], files["dev"] = filetree.Folder(0o755), filetree.Folder(0o755)
+	files["etc/resolv.conf"], files["etc/hosts"] = filetree.Bytes(nil, 0o644), filetree.Bytes(nil, 0o644)
+	if err := files.WriteDir(ctx, filepath.Join(staging, "root")); err != nil {
+		return "", err
+	}
+	return root, os.Rename(filepath.Join(staging, "root"), root)
+}
+
+// flatten applies the layers in order, keeping the files' content in a pack at path.
+func (i *Image) flatten(path string) (filetree.Tree, error) {
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	pack := filetree.NewPack(file)
+	for _, layer := range i.Layers {
+		content, err := os.Open(layer.blob.path)
+		if err != nil {
+			return nil, err
+		}
+		err = applyLayer(pack.Tree, content, layer.blob.Digest, layer.diffID, func(_ string, file filetree.File, content io.Reader) (filetree.File, error) {
+			return pack.Store(file, content)
+		})
+		if err := errors.Join(err, content.Close()); err != nil {
+			return nil, err
+		}
+	}
+	return pack.Tree, pack.Finish()
+}

@@ -1,0 +1,61 @@
+package provision
+
+import (
+	"maps"
+	"strings"
+
+	"rolekit/roles"
+)
+
+// jobsVariable tells roleindex which jobs it owns, so that it offers no tool that another server does.
+const jobsVariable = "ROLEINDEX_JOBS"
+
+// envOf returns the variables that a tool runs with.
+func envOf(role *roles.Role, tool roles.Tool) map[string]string {
+	env := map[string]string{}
+	maps.Copy(env, role.Env)
+	maps.Copy(env, tool.Env)
+	return env
+}
+
+// addServers adds the environment and the registrations of the tools that are installed.
+func (p *planner) addServers() {
+	installed := func(tool string) bool { return !p.leftOut[tool] }
+	plan := p.plan
+	plan.Env, plan.Servers, plan.LanguageServers = envOf(p.role, roles.Tool{}), map[string]Server{}, map[string]Server{}
+	for _, tool := range p.role.SortedTools() {
+		if !installed(tool.Name) {
+			continue
+		}
+		maps.Copy(plan.Env, tool.Env)
+		// Some runtimes start a server with a reduced environment, so each registration has its own.
+		if tool.MCP != nil {
+			env := envOf(p.role, tool)
+			if tool.Source == "builtin:roleindex" {
+				if jobs, isRouted := p.jobsOf(tool.Name, installed); isRouted {
+					env[jobsVariable] = jobs
+				}
+			}
+			plan.Servers[tool.Name] = Server{Command: tool.MCP.Command, Args: tool.MCP.Args, Env: env}
+		}
+		if tool.LSP != nil {
+			plan.LanguageServers[tool.LSP.Language] = Server{Command: tool.LSP.Command, Args: tool.LSP.Args, Env: envOf(p.role, tool), Extensions: tool.LSP.Extensions}
+		}
+	}
+}
+
+// jobsOf returns the jobs that a tool owns, or "none", and whether any route names it.
+func (p *planner) jobsOf(name string, installed func(string) bool) (jobs string, isRouted bool) {
+	var owned []string
+	for _, job := range p.role.SortedJobs() {
+		if owner, _ := p.role.Owner(job, installed); owner.Name == name {
+			owned = append(owned, job)
+		}
+		_, isOnRoute := p.role.Owner(job, func(tool string) bool { return tool == name })
+		isRouted = isRouted || isOnRoute
+	}
+	if len(owned) == 0 {
+		return "none", isRouted
+	}
+	return strings.Join(owned, ","), isRouted
+}
