@@ -132,7 +132,9 @@ func (d *tomlDocument) addLine(value Value, path []string) {
 		if sibling.IsHeader {
 			scope = sibling.Path
 		}
-		sibling, _ = d.last(func(s tomlspan.Span) bool { return s.Start <= sibling.Start && s.End >= sibling.End && d.isStatement(s) })
+		sibling, _ = d.last(func(s tomlspan.Span) bool {
+			return s.Start <= sibling.Start && s.End >= sibling.End && d.isStatement(s)
+		})
 		end := d.lineEnd(sibling.End)
 		d.splice(end, end, d.newline+d.indentAt(sibling.Start)+assignment(path[len(scope):], value))
 	case len(parent) == 0:

@@ -37,7 +37,9 @@ type Change struct {
 }
 
 // IsWrite reports whether the change altered a file.
-func (c Change) IsWrite() bool { return c.Action == Added || c.Action == Repaired || c.Action == Removed }
+func (c Change) IsWrite() bool {
+	return c.Action == Added || c.Action == Repaired || c.Action == Removed
+}
 
 // IsTrouble reports whether the change needs the user's attention.
 func (c Change) IsTrouble() bool { return !c.IsWrite() && c.Action != Unchanged }
