@@ -42,12 +42,16 @@ func (i *Image) runInBubblewrap(ctx context.Context, options RunOptions) (int, e
 	if len(command) == 0 {
 		command = file.Config.Cmd
 	}
+	var certificates []string
+	if _, err := os.Lstat(root + imageCertificates); err == nil && hostCertificates() != "" {
+		certificates = []string{"--ro-bind", hostCertificates(), imageCertificates}
+	}
 	cmd := exec.Command("bwrap", slices.Concat([]string{ //nolint:noctx // see attach
 		"--unshare-user", "--uid", uid, "--gid", gid, "--unshare-pid", "--unshare-ipc", "--die-with-parent",
 		"--ro-bind", root, "/", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp",
 		"--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf", "--ro-bind-try", "/etc/hosts", "/etc/hosts",
-		"--bind", home, homeDir, "--bind", options.Workspace, file.Config.WorkingDir, "--chdir", file.Config.WorkingDir, "--",
-	}, file.Config.Entrypoint, command)...)
+		"--bind", home, homeDir, "--bind", options.Workspace, file.Config.WorkingDir, "--chdir", file.Config.WorkingDir,
+	}, certificates, []string{"--"}, file.Config.Entrypoint, command)...)
 	cmd.Env = slices.Concat(file.Config.Env, []string{"TERM=" + os.Getenv("TERM")}, options.Env)
 	return attach(cmd)
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
@@ -74,9 +75,11 @@ func (i *Image) runInEngine(ctx context.Context, options RunOptions) (int, error
 			return 0, fmt.Errorf("%s load: %w: %s", options.Engine, err, output)
 		}
 	}
-	// The mount is a line of CSV. The host's uid keeps the workspace writable, and new files in it the user's.
-	mount := `type=bind,"source=` + strings.ReplaceAll(options.Workspace, `"`, `""`) + `",target=/workspace`
-	cmd := exec.Command(options.Engine, "run", "--rm", "--interactive", "--pull=never", "--mount", mount, "--user", fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid())) //nolint:noctx // see attach
+	// The host's uid keeps the workspace writable, and new files in it the user's.
+	cmd := exec.Command(options.Engine, "run", "--rm", "--interactive", "--pull=never", "--mount", mount(options.Workspace, "/workspace"), "--user", fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid())) //nolint:noctx // see attach
+	if bundle := hostCertificates(); bundle != "" {
+		cmd.Args = append(cmd.Args, "--mount", mount(bundle, imageCertificates)+",readonly")
+	}
 	if options.Engine == "podman" && os.Getuid() != 0 {
 		cmd.Args = append(cmd.Args, "--userns=keep-id")
 	}
@@ -93,6 +96,23 @@ func (i *Image) runInEngine(ctx context.Context, options RunOptions) (int, error
 	}
 	cmd.Args = append(append(cmd.Args, reference), options.Command...)
 	return attach(cmd)
+}
+
+// mount returns an engine's --mount value, which is a line of CSV.
+func mount(source, target string) string {
+	return `type=bind,"source=` + strings.ReplaceAll(source, `"`, `""`) + `",target=` + target
+}
+
+const imageCertificates = "/etc/ssl/certs/ca-certificates.crt"
+
+// hostCertificates returns the CA bundle that the user has named, if any. Behind
+// a proxy that inspects TLS, the image's tools need it as much as rolekit does.
+func hostCertificates() string {
+	path, _ := filepath.Abs(os.Getenv("SSL_CERT_FILE"))
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+		return ""
+	}
+	return path
 }
 
 // attach runs cmd on our terminal. Ctrl-C is the command's to handle, and reaches it from the terminal.

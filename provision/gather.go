@@ -91,6 +91,7 @@ func (p *planner) gatherTool(ctx context.Context, item *ingredient) error {
 	if err := p.unpack(ctx, item, item.tool.Scheme(), item.pins); err != nil {
 		return err
 	}
+	item.Files.Exclude(item.tool.Exclude)
 	if err := item.Files.Confine(); err != nil {
 		return fmt.Errorf("%w; nothing of it was used", err)
 	}
@@ -123,7 +124,6 @@ func (p *planner) unpack(ctx context.Context, item *ingredient, scheme string, p
 	if item.Package, err = sources.Kinds()[scheme].Unpack(ctx, p.request(item.tool), pins); err != nil {
 		return markGone(err)
 	}
-	item.Files.Exclude(item.tool.Exclude)
 	return nil
 }
 

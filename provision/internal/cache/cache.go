@@ -142,6 +142,8 @@ type Archive struct {
 	// Reading tells apart the ways in which one file can be unpacked.
 	Reading string
 	Walk    func(file *os.File, visit filetree.Visit) error
+	// Trim, if set, drops files once and for all, so that no later run reads their names.
+	Trim func(filetree.Tree)
 }
 
 // Unpack returns an archive's files, which are read only after its digest was checked.
@@ -168,6 +170,9 @@ func (c *Cache) Unpack(ctx context.Context, archive Archive) (filetree.Tree, err
 		})
 		if err != nil {
 			return fmt.Errorf("cannot unpack %s: %w", archive.Name, err)
+		}
+		if archive.Trim != nil {
+			archive.Trim(pack.Tree)
 		}
 		return nil
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"strings"
@@ -27,10 +28,14 @@ type Package struct {
 	alternatives []alternative
 }
 
-// Unpack returns a pinned package's files. None of its scripts is run.
-func (a *Archive) Unpack(ctx context.Context, pin roles.Pin) (Package, error) {
+// Unpack returns a pinned package's files, less its documentation and what exclude matches. None of its scripts is run.
+func (a *Archive) Unpack(ctx context.Context, pin roles.Pin, exclude []string) (Package, error) {
 	files, err := a.Cache.Unpack(ctx, cache.Archive{
-		Name: path.Base(pin.File), SHA256: pin.SHA256, Reading: "deb", Walk: walkDeb,
+		Name: path.Base(pin.File), SHA256: pin.SHA256, Reading: fmt.Sprintf("deb without %q", exclude), Walk: walkDeb,
+		Trim: func(files filetree.Tree) {
+			files.Exclude(exclude)
+			maps.DeleteFunc(files, func(name string, _ filetree.File) bool { return isDocumentation(name) })
+		},
 		Fetch: a.fetch(ctx, strings.HasPrefix(pin.File, "pool/updates/"), pin.File, path.Base(pin.File)),
 	})
 	if err != nil {
@@ -46,11 +51,6 @@ func (a *Archive) Unpack(ctx context.Context, pin roles.Pin) (Package, error) {
 	unpacked := Package{Files: files, alternatives: findAlternatives(readText(control, "postinst"))}
 	if err := unpacked.record(control); err != nil {
 		return Package{}, fmt.Errorf("%s: %w", pin.File, err)
-	}
-	for name := range files {
-		if isDocumentation(name) {
-			delete(files, name)
-		}
 	}
 	return unpacked, configure(pin.Name, files)
 }
