@@ -21,16 +21,25 @@ build:
 	CGO_ENABLED=1 $(BUILD) -tags netgo,osusergo -ldflags '$(LDFLAGS) $(STATIC)' -o bin/ ./cmd/roleindex
 
 ## test: every test, on real packages, agent CLIs and images
-test:
+test: build .tools/ready
 	go test -count=1 -timeout 18m ./...
 
-## test-quick: the tests that need no registry
+## test-quick: the tests that need nothing but Go
 test-quick:
-	go test -short ./...
+	go test $$(go list ./... | grep -v /e2e)
 
 ## bench: the figures in docs/benchmarks.md
-bench:
+bench: build .tools/ready
 	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./bench
+
+# What the tests run beside our own programs. It needs no root, and stays in the checkout.
+.tools/ready: e2e/tools/package.json
+	rm -rf .tools
+	micromamba create --quiet --yes --prefix $(CURDIR)/.tools/conda --override-channels --channel conda-forge \
+		'nodejs>=22' bubblewrap skopeo jq hyperfine libarchive pigz $(if $(shell command -v cargo),,rust)
+	cp e2e/tools/package.json .tools/
+	cd .tools && PATH="$$PWD/conda/bin:$$PATH" npm install --no-package-lock --loglevel=error
+	touch $@
 
 lint:
 	$(GOLANGCI_LINT) run

@@ -42,7 +42,7 @@ func mustLoad(t *testing.T, ref string) *Role {
 
 func TestMistakesNameTheirPlaceAndFix(t *testing.T) {
 	for manifest, want := range map[string]string{
-		header + "[tools.fff]\nsource = \"npm:x\"\nverison = \"1\"":     `:5:1: unknown key "verison" in [tools.fff]; did you mean "version"?`,
+		header + "[tools.fff]\nsource = \"npm:x\"\nverison = \"1\"":         `:5:1: unknown key "verison" in [tools.fff]; did you mean "version"?`,
 		header + "tools.\"é\" = { source = \"npm:x\", mcp = { arg = [] } }": `:3:41: unknown key "arg" in [tools."é".mcp]; did you mean "args"?`,
 		header + "  [imgae]": `:3:4: unknown key "imgae"; did you mean "image"?`,
 		header + "[tools.a]\nsource = \"npm:x\"\nversion = 1.2":               `:5:1: tools.a.version takes a string in quotes, not 1.2`,
