@@ -41,7 +41,7 @@ func BenchmarkRegisterOnTenMegabytes(b *testing.B) {
 		Time    int            `json:"timestamp"`
 	}
 	projects := map[string][]prompt{}
-	for i := range 50_000 {
+	for i := range 53_000 {
 		name := fmt.Sprint("/home/user/project-", i%500)
 		projects[name] = append(projects[name], prompt{fmt.Sprintf("Fix the \"flaky\" test %d in src/lib.rs,\nthen run clippy and tell me what changed.", i), map[string]int{}, 1e12 + i})
 	}

@@ -15,15 +15,17 @@ import (
 
 	"rolekit/internal/filelock"
 	"rolekit/internal/filetree"
+	"rolekit/internal/progress"
 	"rolekit/internal/xdg"
 )
 
 // runInBubblewrap maps the user to the image's own, over a read-only root, on the host's network.
 func (i *Image) runInBubblewrap(ctx context.Context, options RunOptions) (int, error) {
-	root, err := i.unpack(ctx, options)
+	root, release, err := i.useRoot(ctx, options.Progress)
 	if err != nil {
 		return 0, err
 	}
+	defer release()
 	var file v1.ConfigFile
 	if err := json.Unmarshal(i.config.data, &file); err != nil {
 		return 0, err
@@ -56,41 +58,57 @@ func (i *Image) runInBubblewrap(ctx context.Context, options RunOptions) (int, e
 	return attach(cmd)
 }
 
-// unpack returns the image's root file system, from the cache.
-func (i *Image) unpack(ctx context.Context, options RunOptions) (string, error) {
+// useRoot returns the image's root file system, from the cache. The role's earlier ones go, unless they are running.
+func (i *Image) useRoot(ctx context.Context, reporter *progress.Reporter) (root string, release func(), err error) {
 	cache, err := xdg.Cache("rolekit")
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	dir := filepath.Join(cache, "roots")
+	dir := filepath.Join(cache, "roots", i.Name)
 	if err := os.MkdirAll(dir, 0o755); err != nil {
-		return "", err
+		return "", nil, err
 	}
-	release, err := filelock.Dir(ctx, dir)
+	unlock, err := filelock.Dir(ctx, dir)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	defer release()
-	root, staging := filepath.Join(dir, i.manifest.Digest.Hex), filepath.Join(dir, "staging")
-	if _, err := os.Stat(root); err == nil {
-		return root, nil
+	defer unlock()
+	root = filepath.Join(dir, i.manifest.Digest.Hex)
+	if _, err := os.Stat(root); err != nil {
+		reporter.Printf("unpacking %s", i.Name)
+		if err := i.unpack(ctx, root); err != nil {
+			return "", nil, err
+		}
 	}
-	options.Progress.Printf("unpacking %s", i.Name)
+	release, err = filelock.Use(root)
+	return root, release, err
+}
+
+func (i *Image) unpack(ctx context.Context, root string) error {
+	dir := filepath.Dir(root)
+	staging := filepath.Join(dir, "staging")
+	earlier, _ := os.ReadDir(dir)
+	for _, entry := range earlier {
+		// Renamed first: half a root must not keep its name.
+		if path := filepath.Join(dir, entry.Name()); !filelock.IsUsed(path) && os.RemoveAll(staging) == nil {
+			_ = os.Rename(path, staging)
+		}
+	}
 	if err := errors.Join(os.RemoveAll(staging), os.Mkdir(staging, 0o755)); err != nil {
-		return "", err
+		return err
 	}
 	defer os.RemoveAll(staging)
 	files, err := i.flatten(filepath.Join(staging, "pack"))
 	if err != nil {
-		return "", err
+		return err
 	}
 	// A read-only root must already have its mount points.
 	files["proc"], files["dev"] = filetree.Folder(0o755), filetree.Folder(0o755)
 	files["etc/resolv.conf"], files["etc/hosts"] = filetree.Bytes(nil, 0o644), filetree.Bytes(nil, 0o644)
 	if err := files.WriteDir(ctx, filepath.Join(staging, "root")); err != nil {
-		return "", err
+		return err
 	}
-	return root, os.Rename(filepath.Join(staging, "root"), root)
+	return os.Rename(filepath.Join(staging, "root"), root)
 }
 
 // flatten applies the layers in order, keeping the files' content in a pack at path.

@@ -73,8 +73,8 @@ func hashLayer(ctx context.Context, files filetree.Tree, layer v1.Layer, diffID 
 	}
 	defer compressed.Close()
 	return applyLayer(files, compressed, digest, diffID, func(name string, file filetree.File, content io.Reader) (_ filetree.File, err error) {
-		if provision.KeepsContent(name) {
-			data, err := io.ReadAll(io.LimitReader(content, filetree.MaxReadSize))
+		if provision.KeepsContent(name, file.Size) {
+			data, err := io.ReadAll(content)
 			kept := filetree.Bytes(data, file.Mode)
 			kept.UID, kept.GID = file.UID, file.GID
 			return kept, err

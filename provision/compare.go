@@ -3,6 +3,7 @@ package provision
 import (
 	"context"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -12,8 +13,12 @@ import (
 	"rolekit/roles"
 )
 
-// mostFilesNamed keeps a wholly different target from printing every file.
-const mostFilesNamed = 50
+const (
+	// mostFilesNamed keeps a wholly different target from printing every file.
+	mostFilesNamed = 50
+	// maxRecordSize bounds the receipt and the listings that are read from a target. The ones that a verdict rests on are tiny.
+	maxRecordSize = 4 << 20
+)
 
 // expectation returns the files that a target with this receipt should have.
 //
@@ -34,10 +39,16 @@ func (v *verifier) expectation(ctx context.Context, receipt *Plan, home *Home, p
 	}
 	v.recorded = func(tool roles.Tool) (Part, bool) {
 		i := slices.IndexFunc(receipt.Parts, func(part Part) bool { return part.Name == tool.Name })
-		if i < 0 || !sources.Kinds()[tool.Scheme()].Local && !receipt.Parts[i].FromHost {
+		if i < 0 || !sources.Kinds()[tool.Scheme()].Local && (!isDebian(tool) || home == nil) {
 			return Part{}, false
 		}
-		return receipt.Parts[i], true
+		part := receipt.Parts[i]
+		// A listing speaks only for its own tool.
+		maps.DeleteFunc(part.files, func(name string, file filetree.File) bool {
+			isOwn := strings.Contains("/"+name, "/"+path.Join("tools", tool.Name)+"/") || name == receipt.listingPath(tool.Name) || slices.Contains(tool.Bin, path.Base(name))
+			return !isOwn && file.Kind != filetree.Dir
+		})
+		return part, true
 	}
 	v.options.Locked = true // a tool that is there must be compared, optional or not
 	plan, err := v.run(ctx, home)
@@ -51,7 +62,10 @@ func (v *verifier) expectation(ctx context.Context, receipt *Plan, home *Home, p
 func (v *verifier) loadListings(receipt *Plan, present filetree.Tree) {
 	for i, part := range receipt.Parts {
 		name := receipt.listingPath(part.Name)
-		listing, _ := present[name].Read()
+		var listing []byte
+		if present[name].Size <= maxRecordSize {
+			listing, _ = present[name].Read()
+		}
 		files, err := filetree.ParseListing(listing)
 		if err != nil || filetree.Digest(listing) != part.Listing {
 			files = filetree.Tree{} // the listing itself then shows as changed

@@ -42,6 +42,19 @@ func (s *fileSystem) add(part, files filetree.Tree) {
 	}
 }
 
+// addConfined puts a tool in a folder of its own. No other part reaches in there, so its files need not be kept here.
+func (s *fileSystem) addConfined(part filetree.Tree, dir string, files filetree.Tree) {
+	dir = s.files.Locate(dir)
+	s.addFolder(part, dir)
+	for name, file := range files {
+		name = dir + "/" + name
+		part[name] = file.Portable()
+		for parent := path.Dir(name); part[parent].Kind == 0; parent = path.Dir(parent) {
+			part[parent] = filetree.Folder(0o755)
+		}
+	}
+}
+
 func (s *fileSystem) addFolder(part filetree.Tree, dir string) {
 	for ; dir != "." && part[dir].Kind != filetree.Dir; dir = path.Dir(dir) {
 		if s.files[dir].Kind != filetree.Dir {

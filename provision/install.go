@@ -69,7 +69,7 @@ func writeRoot(ctx context.Context, plan *Plan) error {
 		return err
 	}
 	defer os.RemoveAll(staging)
-	files := plan.allFiles()
+	files := plan.allFiles(nil)
 	folders := splitFolders(files)
 	var replaced []string
 	for name, wanted := range folders {

@@ -36,6 +36,7 @@ func (p *planner) layOut(gathered ingredients) error {
 		if err := p.layCommands(system, part, item); err != nil {
 			return p.role.At("tools", item.tool.Name, "bin").Errorf("%s: %w", item.tool.Name, err)
 		}
+		item.Files = nil // a large image's lists are most of our memory
 		system.add(part.files, filetree.Tree{path.Dir(plan.listingPath(part.Name)): filetree.Folder(0o755)})
 		listing := filetree.Bytes(part.files.Listing(), 0o644)
 		part.Listing, part.files[plan.listingPath(part.Name)] = listing.SHA256, listing
@@ -68,11 +69,7 @@ func (p *planner) layPart(system *fileSystem, item *ingredient, base sources.Bas
 	case isDebian(item.tool):
 		system.add(part.files, item.Files)
 	default:
-		files := make(filetree.Tree, len(item.Files))
-		for name, file := range item.Files {
-			files[p.plan.inRoot("tools", item.tool.Name, name)] = file.Portable()
-		}
-		system.add(part.files, files)
+		system.addConfined(part.files, p.plan.inRoot("tools", item.tool.Name), item.Files)
 	}
 	return part, nil
 }
@@ -96,7 +93,8 @@ func (p *planner) layCommands(system *fileSystem, part *Part, item *ingredient) 
 				return err
 			}
 			// Archives made on Windows, and npm's, leave it to the installer to make a command executable.
-			program, _ := system.files.Resolve(plan.inRoot("tools", item.tool.Name, name))
+			program, _ := item.Files.Resolve(name)
+			program = system.files.Locate(plan.inRoot("tools", item.tool.Name)) + "/" + program
 			file := part.files[program]
 			file.Mode = 0o755
 			part.files[program], target = file, path.Join("../tools", item.tool.Name, name)

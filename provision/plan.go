@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -85,13 +86,14 @@ func (p *Plan) listingPath(part string) string { return p.inRoot("files", part+"
 // commandDir holds every command of the role. Agents are given these paths, which outlast a version.
 func (p *Plan) commandDir() string { return filepath.Join(p.root, "bin") }
 
-// allFiles returns the files of all parts, the receipt among them.
-func (p *Plan) allFiles() filetree.Tree {
+// allFiles returns the files of all parts and the receipt, on top of a base's.
+func (p *Plan) allFiles(base filetree.Tree) filetree.Tree {
 	files := filetree.Tree{}
+	maps.Copy(files, base)
 	for _, part := range p.Parts {
-		files.Graft(".", part.files)
+		maps.Copy(files, part.files)
 	}
-	files.Graft(".", p.last)
+	maps.Copy(files, p.last)
 	return files
 }
 

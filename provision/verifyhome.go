@@ -48,7 +48,7 @@ func (v *verifier) checkHomeFiles(ctx context.Context, home Home, receipt *Plan)
 	if err != nil {
 		return nil, err
 	}
-	v.compareFiles(plan, plan.allFiles(), present, plan.root, func(string) bool { return false })
+	v.compareFiles(plan, plan.allFiles(nil), present, plan.root, func(string) bool { return false })
 	for _, command := range plan.publicCommands() {
 		link := filepath.Join(home.path(publicDir), command)
 		if _, err := os.Lstat(link); err != nil {

@@ -25,8 +25,8 @@ type Snapshot struct {
 }
 
 // KeepsContent reports whether VerifyImage needs more of a file than its digest.
-func KeepsContent(name string) bool {
-	return name == path.Join(imageRoot, receiptName) || path.Dir(name) == imageRoot+"/files"
+func KeepsContent(name string, size int64) bool {
+	return size <= maxRecordSize && (name == path.Join(imageRoot, receiptName) || path.Dir(name) == imageRoot+"/files")
 }
 
 // VerifyImage is Verify, and then a comparison with every byte of an image.
@@ -56,9 +56,7 @@ func VerifyImage(ctx context.Context, role *roles.Role, image Snapshot, options 
 		if err != nil {
 			return err
 		}
-		wanted := filetree.Tree{}
-		maps.Copy(wanted, image.BaseFiles)
-		maps.Copy(wanted, plan.allFiles())
+		wanted := plan.allFiles(image.BaseFiles)
 		copies := v.checkImageGuidance(plan, image.Files, wanted)
 		v.compareFiles(plan, wanted, image.Files, "/", func(name string) bool { return slices.Contains(copies, name) || slices.Contains(forbidden, name) })
 		if plan.last != nil {

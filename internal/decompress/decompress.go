@@ -9,7 +9,6 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
-	"github.com/mikelolasagasti/xz"
 )
 
 // maxWindow bounds a decoder's memory. It is what `zstd --ultra -22` needs, and twice `xz -9`.
@@ -29,8 +28,7 @@ func Open(stream io.Reader) (io.ReadCloser, error) {
 		}
 		return decoder.IOReadCloser(), nil
 	case bytes.HasPrefix(head, []byte("\xfd7zXZ\x00")):
-		decoder, err := xz.NewReader(buffered, maxWindow)
-		return io.NopCloser(decoder), err
+		return openXZ(buffered)
 	case bytes.HasPrefix(head, []byte("BZh")) && bytes.HasSuffix(head, []byte("1AY&SY")):
 		return io.NopCloser(bzip2.NewReader(buffered)), nil
 	}

@@ -40,6 +40,29 @@ func Dir(ctx context.Context, dir string) (release func(), err error) {
 	return release, err
 }
 
+// Use marks a folder as in use, by any number of processes, until release.
+func Use(dir string) (release func(), err error) { return try(dir, syscall.LOCK_SH) }
+
+// IsUsed reports whether any process has the folder in use.
+func IsUsed(dir string) bool {
+	release, err := try(dir, syscall.LOCK_EX)
+	if err == nil {
+		release()
+	}
+	return err != nil
+}
+
+func try(dir string, how int) (release func(), err error) {
+	file, err := os.Open(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := syscall.Flock(int(file.Fd()), how|syscall.LOCK_NB); err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	return func() { _ = file.Close() }, nil
+}
+
 func open(ctx context.Context, path string, flags int) (func(), error) {
 	file, err := os.OpenFile(path, flags, 0o666)
 	if err != nil {

@@ -15,7 +15,12 @@ const listingHeader = "rolekit-files 1\n"
 func (t Tree) Listing() []byte { return t.list(false) }
 
 func (t Tree) list(withOffsets bool) []byte {
-	out := append(make([]byte, 0, 160*len(t)), listingHeader...)
+	const fixedPart = 110 // of a line, with room to spare
+	size := len(listingHeader)
+	for name, file := range t {
+		size += fixedPart + len(name) + len(file.Link)
+	}
+	out := append(make([]byte, 0, size), listingHeader...)
 	for _, name := range t.Paths() {
 		file := t[name]
 		out = append(out, byte(file.Kind), '\t')

@@ -2,13 +2,14 @@ package filetree
 
 import (
 	"bufio"
-	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"strings"
 )
 
 // Limits on one unpacked archive. The Rust toolchain is 1 GiB in 40,000 files.
@@ -95,10 +96,11 @@ func OpenPack(path string) (Tree, error) {
 	if err != nil || start < 0 || start > end || end-start > maxPackFiles<<9 {
 		return nil, errors.Join(DamagedError{path}, err)
 	}
-	listing := make([]byte, end-start)
-	_, err = file.ReadAt(listing, start)
-	if sum := sha256.Sum256(listing); err != nil || !bytes.Equal(sum[:], trailer[8:]) {
+	var listing strings.Builder // the tree's strings are cut from it, with no copy
+	listing.Grow(int(end - start))
+	digest, _, err := Copy(&listing, io.NewSectionReader(file, start, end-start))
+	if err != nil || digest != hex.EncodeToString(trailer[8:]) {
 		return nil, errors.Join(DamagedError{path}, err)
 	}
-	return parseListing(string(listing), path)
+	return parseListing(listing.String(), path)
 }
