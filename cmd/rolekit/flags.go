@@ -1,12 +1,18 @@
 package main
 
 import (
+	"os"
+	"runtime/debug"
+
 	"github.com/spf13/cobra"
 
 	"rolekit/internal/progress"
 	"rolekit/provision"
 	"rolekit/roles"
 )
+
+// memoryLimit makes the collector work harder before a large image's file lists double the heap.
+const memoryLimit = 200 << 20
 
 // onRole makes cmd a command whose first argument is a ROLE.
 func onRole(cmd *cobra.Command, run func(role *roles.Role, rest []string) error) *cobra.Command {
@@ -20,6 +26,9 @@ func onRole(cmd *cobra.Command, run func(role *roles.Role, rest []string) error)
 		return roles.Embedded(), cobra.ShellCompDirectiveDefault
 	}
 	cmd.RunE = func(_ *cobra.Command, args []string) error {
+		if os.Getenv("GOMEMLIMIT") == "" {
+			debug.SetMemoryLimit(memoryLimit)
+		}
 		role, err := roles.Load(args[0])
 		if err != nil {
 			return err

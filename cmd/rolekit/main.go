@@ -3,20 +3,13 @@ package main
 
 import (
 	"os"
-	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"rolekit/internal/command"
 )
 
-// memoryLimit makes the collector work harder before a large image's file lists double the heap.
-const memoryLimit = 200 << 20
-
 func main() {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(memoryLimit)
-	}
 	root := &cobra.Command{
 		Use:   "rolekit",
 		Short: "Build, install, register and verify roles for coding agents",

@@ -17,6 +17,7 @@ import (
 
 func registerCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "register", Short: "Put the installed role's guidance and servers in the agents' configs", Args: cobra.NoArgs}
+	cmd.Annotations = map[string]string{command.Brief: "yes"}
 	findHome, options := addHomeFlag(cmd), launchDefaults()
 	choices := append(provision.Agents(), "all")
 	agents := cmd.Flags().StringSlice("agent", nil, "these `NAMES`, or all (default $JACKIN_AGENT, else the role's agents)")

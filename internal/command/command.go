@@ -25,6 +25,10 @@ func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 // Failed is the Exit of a command that failed or found drift.
 const Failed Exit = 1
 
+// Brief is the annotation of a command that is over in milliseconds, and safe to kill.
+// It is spared the threads that catching a signal starts.
+const Brief = "brief"
+
 type usageError struct{ error }
 
 // Usagef returns the error for a wrong flag or argument.
@@ -32,17 +36,19 @@ func Usagef(format string, args ...any) error { return usageError{fmt.Errorf(for
 
 // Main runs root and returns the exit code: 0 fine, 1 failed, 2 wrong usage.
 func Main(root *cobra.Command) int {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal kills
-
 	started := false // cobra's own errors come before this, and are all about usage
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) {
+		if started = true; cmd.Annotations[Brief] == "" {
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+			context.AfterFunc(ctx, stop) // a second signal kills
+			cmd.SetContext(ctx)
+		}
+	}
 	root.PersistentFlags().Bool("json", false, "print the result as JSON")
 	root.Version = Version
 	root.SilenceErrors, root.SilenceUsage = true, true
 
-	cmd, err := root.ExecuteContextC(ctx)
+	cmd, err := root.ExecuteC()
 	var exit Exit
 	switch {
 	case err == nil:

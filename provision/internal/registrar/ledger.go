@@ -1,14 +1,16 @@
 package registrar
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 
 	"rolekit/internal/atomicfile"
@@ -26,7 +28,7 @@ type ledger struct {
 	Folders []string          `json:"folders,omitempty"` // that we created
 
 	path   string
-	stored []byte
+	stored *ledger // what the file holds; nil if there is none
 }
 
 // record is our part of one file.
@@ -98,28 +100,33 @@ func readLedger(home string) (*ledger, error) {
 	case l.Files == nil:
 		l.Files = map[string]record{}
 	}
-	l.stored = content
+	l.markStored()
 	return l, nil
 }
 
 // save writes the ledger if it has changed. It is private: an undo may quote a config.
 func (l *ledger) save(ctx context.Context) error {
-	if len(l.Files) == 0 && len(l.Folders) == 0 && l.stored == nil {
+	if stored := cmp.Or(l.stored, &ledger{}); slices.Equal(l.Folders, stored.Folders) && maps.EqualFunc(l.Files, stored.Files, sameRecord) {
 		return nil
 	}
 	if err := l.makeFolder(filepath.Dir(l.path)); err != nil {
 		return err
 	}
 	content, err := json.Marshal(l)
-	if err != nil || bytes.Equal(content, l.stored) {
+	if err != nil {
 		return err
 	}
 	if err := atomicfile.Write(ctx, l.path, content, 0o600); err != nil {
 		return err
 	}
-	l.stored = content
+	l.markStored()
 	return nil
 }
+
+// markStored can copy shallowly: a record is replaced, never changed in place.
+func (l *ledger) markStored() { l.stored = &ledger{Files: maps.Clone(l.Files), Folders: slices.Clone(l.Folders)} }
+
+func sameRecord(a, b record) bool { return reflect.DeepEqual(a, b) }
 
 // makeFolder is os.MkdirAll that remembers what it made.
 func (l *ledger) makeFolder(dir string) error {

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/Masterminds/semver/v3"
+	"deps.dev/util/semver"
 
 	"rolekit/provision/internal/download"
 	"rolekit/roles"
@@ -168,22 +168,18 @@ func (p packument) pick(spec string) npmRelease {
 	if latest := p.Tags["latest"]; satisfies(latest, spec) {
 		return p.Versions[latest]
 	}
-	var best *semver.Version
+	best := ""
 	for version := range p.Versions {
-		if parsed, err := semver.NewVersion(version); err == nil && satisfies(version, spec) && (best == nil || parsed.GreaterThan(best)) {
-			best = parsed
+		if satisfies(version, spec) && (best == "" || cmp.Or(semver.NPM.Compare(version, best), strings.Compare(version, best)) > 0) {
+			best = version
 		}
 	}
-	if best == nil {
-		return npmRelease{}
-	}
-	return p.Versions[best.Original()]
+	return p.Versions[best]
 }
 
 func satisfies(version, spec string) bool {
-	constraint, badSpec := semver.NewConstraint(cmp.Or(spec, "*"))
-	parsed, badVersion := semver.NewVersion(version)
-	return badSpec == nil && badVersion == nil && constraint.Check(parsed)
+	constraint, err := semver.NPM.ParseConstraint(spec)
+	return err == nil && constraint.Match(version)
 }
 
 func (r npmRelease) runsOn(platform roles.Platform) bool {
