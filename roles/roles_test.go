@@ -42,7 +42,7 @@ func mustLoad(t *testing.T, ref string) *Role {
 
 func TestMistakesNameTheirPlaceAndFix(t *testing.T) {
 	for manifest, want := range map[string]string{
-		header + "[tools.fff]\nsource = \"npm:x\"\nverison = \"1\"":         `:5:1: unknown key "verison" in [tools.fff]; did you mean "version"?`,
+		header + "[tools.fff]\nsource = \"npm:x\"\nvresion = \"1\"":         `:5:1: unknown key "vresion" in [tools.fff]; did you mean "version"?`,
 		header + "tools.\"é\" = { source = \"npm:x\", mcp = { arg = [] } }": `:3:41: unknown key "arg" in [tools."é".mcp]; did you mean "args"?`,
 		header + "  [imgae]": `:3:4: unknown key "imgae"; did you mean "image"?`,
 		header + "[tools.a]\nsource = \"npm:x\"\nversion = 1.2":               `:5:1: tools.a.version takes a string in quotes, not 1.2`,
@@ -58,6 +58,7 @@ func TestMistakesNameTheirPlaceAndFix(t *testing.T) {
 		header + "[guidance]\nfile = \"../secret\"":                           `:4:1: "../secret" is outside the role's folder`,
 		header + "extends = \"rust-bsae\"":                                    `:3:1: "rust-bsae" is neither a folder with a rolekit.toml nor an embedded role; did you mean "rust-base"?`,
 		header + "extends = \".\"":                                            `:3:1: extending "." leads back here`,
+		header + "description = “x”":                                          `:3:15: not valid TOML: U+201C '“' cannot stand here`,
 		header + "name = \"again\"":                                           `:3:1: `,
 		header + "x = " + strings.Repeat("[", 200) + strings.Repeat("]", 200): `:3:1: nested more than 100 deep`,
 		header + "description = \"caf\xe9\"":                                  `:3:19: this is not UTF-8 text`,

@@ -37,7 +37,7 @@ func (b *Bed) MockGitHub() *GitHub {
 		case r.Header.Get("Authorization") != "Bearer test-token" || r.UserAgent() == "":
 			w.WriteHeader(http.StatusForbidden)
 		case isAsset && r.Header.Get("Accept") == "application/octet-stream":
-			http.Redirect(w, r, g.Storage.URL+"/"+id, http.StatusFound)
+			http.Redirect(w, r, g.Storage.URL+"/"+id, http.StatusFound) //nolint:gosec // to the mock's own storage
 		default:
 			return false
 		}

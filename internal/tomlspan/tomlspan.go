@@ -5,7 +5,9 @@ package tomlspan
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/BurntSushi/toml"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -82,6 +84,10 @@ func locate(file string, text []byte) ([]Span, error) {
 		offset := len(text)
 		if len(syntax.Highlight) > 0 {
 			offset = int(parser.Range(syntax.Highlight).Offset)
+		}
+		// The parser would name only the first byte of a pasted no-break space or curly quote.
+		if r, size := utf8.DecodeRune(text[offset:]); size > 1 {
+			syntax.Message = fmt.Sprintf("%#U cannot stand here; use plain spaces and quotes, and put such a key in quotes", r)
 		}
 		return nil, textfile.PositionAt(file, text, offset).Errorf("not valid TOML: %s", syntax.Message)
 	}

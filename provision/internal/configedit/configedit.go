@@ -22,15 +22,23 @@ const (
 // Value is a String, Bool, List, Object, Null or Other.
 type Value interface{ isValue() }
 
-// The kinds of Value.
-type (
-	String string
-	Bool   bool
-	List   []string
-	Object []Field
-	Null   struct{}
-	Other  struct{} // what rolekit never writes, and so never needs to read
-)
+// String is text.
+type String string
+
+// Bool is true or false.
+type Bool bool
+
+// List is an array of strings.
+type List []string
+
+// Object is a table, in the order that it is written.
+type Object []Field
+
+// Null is JSON's null.
+type Null struct{}
+
+// Other is what rolekit never writes, and so never needs to read.
+type Other struct{}
 
 // Field is one member of an Object.
 type Field struct {

@@ -46,8 +46,8 @@ type Request struct {
 	URL    string
 	Header http.Header
 	Proxy  string // replaces the environment's
-	// TokenHint says what to do when the server refuses.
-	TokenHint string
+	// IfRefused says what the user can do about a 401 or 403.
+	IfRefused string
 }
 
 type proxyKey struct{}
@@ -211,7 +211,7 @@ func statusError(response *http.Response, request Request) error {
 		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
 		return passingError{errors.New(response.Status), time.Duration(seconds) * time.Second}
 	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return Unavailablef("%s: %s; %s", redact(address), response.Status, cmp.Or(request.TokenHint, "check the login for this host"))
+		return Unavailablef("%s: %s; %s", redact(address), response.Status, cmp.Or(request.IfRefused, "check the login for this host"))
 	}
 	return Unavailablef("%s: %s", redact(address), response.Status)
 }

@@ -124,7 +124,9 @@ func (l *ledger) save(ctx context.Context) error {
 }
 
 // markStored can copy shallowly: a record is replaced, never changed in place.
-func (l *ledger) markStored() { l.stored = &ledger{Files: maps.Clone(l.Files), Folders: slices.Clone(l.Folders)} }
+func (l *ledger) markStored() {
+	l.stored = &ledger{Files: maps.Clone(l.Files), Folders: slices.Clone(l.Folders)}
+}
 
 func sameRecord(a, b record) bool { return reflect.DeepEqual(a, b) }
 

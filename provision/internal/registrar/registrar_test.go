@@ -103,8 +103,8 @@ func (b *bed) register(names ...string) string {
 	return b.do(false, func(r *Registrar) error { return r.Register(b.Context(), names, b.wanted) })
 }
 
-func (b *bed) remove() string {
-	return b.do(false, func(r *Registrar) error {
+func (b *bed) remove() {
+	b.do(false, func(r *Registrar) error {
 		r.Remove(b.Context(), agents.Names(), b.wanted)
 		return r.Tidy(b.Context(), true)
 	})
@@ -131,9 +131,10 @@ func TestEveryRuntimeRegistersOnceAndUndoesExactly(t *testing.T) {
 				b := newBed(t)
 				layout := runtime(agents.Home{Dir: "."})
 				config, _ := layout.Configs[0].Path()
-				if state == "empty" {
+				switch state {
+				case "empty":
 					b.write(config, "")
-				} else if state == "lived in" {
+				case "lived in":
 					if b.write(config, livedIn[layout.Configs[0].Dialect == configedit.TOML]); layout.Guidance != "" {
 						b.write(layout.Guidance, "my rules")
 					}

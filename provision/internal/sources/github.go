@@ -40,7 +40,7 @@ func (r Request) githubAPI(endpoint, accept string) download.Request {
 	if token := cmp.Or(os.Getenv("GH_TOKEN"), os.Getenv("GITHUB_TOKEN")); token != "" {
 		header.Set("Authorization", "Bearer "+token)
 	}
-	return download.Request{URL: base + "/repos/" + r.Tool.Package() + "/releases" + endpoint, Header: header, TokenHint: "set GITHUB_TOKEN, which also lifts the rate limit"}
+	return download.Request{URL: base + "/repos/" + r.Tool.Package() + "/releases" + endpoint, Header: header, IfRefused: "set GITHUB_TOKEN, which also lifts the rate limit"}
 }
 
 func githubJSON[Document any](ctx context.Context, r Request, endpoint string) (Document, error) {
