@@ -55,6 +55,8 @@ func Main(root *cobra.Command) int {
 		return 0
 	case errors.As(err, &exit):
 		return int(exit)
+	case errors.Is(err, context.Canceled):
+		err = errors.New("interrupted")
 	}
 	_ = Print(cmd, struct {
 		Error string `json:"error"`

@@ -13,13 +13,16 @@ import (
 	"golang.org/x/term"
 )
 
+// smallestBar keeps bars to the transfers that last. Hundreds of small ones would scroll the screen.
+const smallestBar = 4 << 20
+
 // Reporter is safe for concurrent use. A nil Reporter is silent.
 type Reporter struct {
 	out      io.Writer
 	terminal bool
 
 	mu       sync.Mutex
-	bars     *mpb.Progress // set while a transfer is on screen
+	bars     *mpb.Progress // set while a bar is on screen
 	running  int
 	warnings []string
 }
@@ -64,22 +67,34 @@ func (r *Reporter) Warnf(format string, args ...any) {
 
 // Track reports the reading of body, whose size is negative when unknown. Call done when it ends.
 func (r *Reporter) Track(name string, size int64, body io.Reader) (tracked io.Reader, done func()) {
-	if r == nil {
+	if r == nil || r.terminal && size >= 0 && size < smallestBar {
 		return body, func() {}
 	}
 	if !r.terminal {
 		r.Printf("fetching %s", name)
 		return body, func() {}
 	}
+	bar := r.start(name, size, decor.CountersKibiByte("%.1f/%.1f", decor.WCSyncSpace))
+	return &counter{body, bar}, func() { r.finish(bar) }
+}
+
+// Count shows on a terminal how many of total steps are taken. Call done when they end.
+func (r *Reporter) Count(name string, total int) (step, done func()) {
+	if r == nil || !r.terminal || total == 0 {
+		return func() {}, func() {}
+	}
+	bar := r.start(name, int64(total), decor.CountersNoUnit("%d/%d", decor.WCSyncSpace))
+	return bar.Increment, func() { r.finish(bar) }
+}
+
+func (r *Reporter) start(name string, total int64, amount decor.Decorator) *mpb.Bar {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.bars == nil {
 		r.bars = mpb.New(mpb.WithOutput(r.out), mpb.WithWidth(30))
 	}
 	r.running++
-	bar := r.bars.AddBar(size, mpb.BarRemoveOnComplete(),
-		mpb.AppendDecorators(decor.CountersKibiByte("%.1f/%.1f", decor.WCSyncSpace), decor.Name(" "+name)))
-	return &counter{body, bar}, func() { r.finish(bar) }
+	return r.bars.AddBar(total, mpb.BarRemoveOnComplete(), mpb.AppendDecorators(amount, decor.Name(" "+name)))
 }
 
 func (r *Reporter) finish(bar *mpb.Bar) {

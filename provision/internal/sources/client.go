@@ -77,12 +77,15 @@ func addFile(pack *filetree.Pack, name string, file filetree.File, path string) 
 }
 
 // eachPin unpacks the pins at once, and returns the results in their order.
-func eachPin[Result any](ctx context.Context, pins []roles.Pin, unpack func(context.Context, roles.Pin) (Result, error)) ([]Result, error) {
+func eachPin[Result any](ctx context.Context, r Request, pins []roles.Pin, unpack func(context.Context, roles.Pin) (Result, error)) ([]Result, error) {
 	results := make([]Result, len(pins))
+	step, done := r.Progress.Count("packages of "+r.Tool.Name, len(pins))
+	defer done()
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(32) // the cache has tighter limits of its own; this one is on open files
 	for i, pin := range pins {
 		group.Go(func() (err error) {
+			defer step()
 			results[i], err = unpack(ctx, pin)
 			return err
 		})

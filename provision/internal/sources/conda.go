@@ -115,7 +115,7 @@ func (conda) Resolve(ctx context.Context, r Request) (string, []roles.Pin, error
 }
 
 func (conda) Unpack(ctx context.Context, r Request, pins []roles.Pin) (Package, error) {
-	trees, err := eachPin(ctx, pins, func(ctx context.Context, pin roles.Pin) (filetree.Tree, error) {
+	trees, err := eachPin(ctx, r, pins, func(ctx context.Context, pin roles.Pin) (filetree.Tree, error) {
 		files, err := r.Cache.Unpack(ctx, cache.Archive{
 			Name: path.Base(pin.File), SHA256: pin.SHA256, Reading: "conda", Walk: walkConda,
 			Fetch: r.download(ctx, path.Base(pin.File), func() (download.Request, error) {

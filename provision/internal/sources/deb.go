@@ -37,7 +37,7 @@ func (r Request) resolveDebian(ctx context.Context, request debian.Request) ([]r
 }
 
 func (deb) Unpack(ctx context.Context, r Request, pins []roles.Pin) (Package, error) {
-	packages, err := eachPin(ctx, pins, func(ctx context.Context, pin roles.Pin) (debian.Package, error) {
+	packages, err := eachPin(ctx, r, pins, func(ctx context.Context, pin roles.Pin) (debian.Package, error) {
 		return r.debian.Unpack(ctx, pin, r.Tool.Exclude)
 	})
 	if err != nil {

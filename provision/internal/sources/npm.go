@@ -96,7 +96,7 @@ func (r Request) fetchTarball(ctx context.Context, pin roles.Pin) cache.Fetch {
 }
 
 func (npm) Unpack(ctx context.Context, r Request, pins []roles.Pin) (Package, error) {
-	trees, err := eachPin(ctx, pins, func(ctx context.Context, pin roles.Pin) (filetree.Tree, error) {
+	trees, err := eachPin(ctx, r, pins, func(ctx context.Context, pin roles.Pin) (filetree.Tree, error) {
 		return r.Cache.Unpack(ctx, cache.Archive{Name: pin.File, SHA256: pin.SHA256, Fetch: r.fetchTarball(ctx, pin), Reading: "npm", Walk: walkBelowTop})
 	})
 	if err != nil {

@@ -60,7 +60,7 @@ func (npm) Resolve(ctx context.Context, r Request) (string, []roles.Pin, error) 
 		release := tree.placed[dir]
 		pins[i] = roles.Pin{Name: release.Name, Version: release.Version, File: path.Base(release.Name) + "-" + release.Version + ".tgz", Into: dir}
 	}
-	pins, err = eachPin(ctx, pins, tree.measure)
+	pins, err = eachPin(ctx, r, pins, tree.measure)
 	return version, pins, err
 }
 
