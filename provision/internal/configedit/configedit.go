@@ -4,7 +4,9 @@ package configedit
 import (
 	"bytes"
 	"slices"
+	"strconv"
 
+	"rolekit/internal/quote"
 	"rolekit/internal/textfile"
 )
 
@@ -154,4 +156,17 @@ func nest(value Value, keys []string) Value {
 		value = Object{{key, value}}
 	}
 	return value
+}
+
+// formatLeaf writes what JSON and TOML spell alike.
+func formatLeaf(value Value) string {
+	switch value := value.(type) {
+	case String:
+		return quote.String(string(value))
+	case Bool:
+		return strconv.FormatBool(bool(value))
+	case List:
+		return quote.List(value)
+	}
+	return "null"
 }

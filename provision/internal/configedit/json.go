@@ -3,7 +3,6 @@ package configedit
 import (
 	"bytes"
 	"slices"
-	"strconv"
 	"strings"
 
 	"rolekit/internal/quote"
@@ -187,25 +186,19 @@ func (d *jsonDocument) insert(object *jsonObject, key string, value Value) {
 }
 
 func (d *jsonDocument) format(value Value, indent string, spread bool) string {
-	switch value := value.(type) {
-	case String:
-		return quote.String(string(value))
-	case Bool:
-		return strconv.FormatBool(bool(value))
-	case List:
-		return quote.List(value)
-	case Object:
-		inner := indent + d.indentStep()
-		members := make([]string, len(value))
-		for i, field := range value {
-			members[i] = quote.String(field.Key) + ": " + d.format(field.Value, inner, spread)
-		}
-		if !spread || len(value) == 0 {
-			return "{" + strings.Join(members, ", ") + "}"
-		}
-		return "{" + d.newline + inner + strings.Join(members, ","+d.newline+inner) + d.newline + indent + "}"
+	object, isObject := value.(Object)
+	if !isObject {
+		return formatLeaf(value)
 	}
-	return "null"
+	inner := indent + d.indentStep()
+	members := make([]string, len(object))
+	for i, field := range object {
+		members[i] = quote.String(field.Key) + ": " + d.format(field.Value, inner, spread)
+	}
+	if !spread || len(object) == 0 {
+		return "{" + strings.Join(members, ", ") + "}"
+	}
+	return "{" + d.newline + inner + strings.Join(members, ","+d.newline+inner) + d.newline + indent + "}"
 }
 
 func (d *jsonDocument) Delete(path ...string) error {

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"rolekit/internal/quote"
@@ -179,23 +178,15 @@ func assignment(key []string, value Value) string {
 }
 
 func formatTOML(value Value) string {
-	switch value := value.(type) {
-	case String:
-		return quote.String(string(value))
-	case Bool:
-		return strconv.FormatBool(bool(value))
-	case List:
-		return quote.List(value)
-	case Object:
-		members := make([]string, len(value))
-		for i, field := range value {
-			members[i] = assignment([]string{field.Key}, field.Value)
-		}
-		if len(members) > 0 {
-			return "{ " + strings.Join(members, ", ") + " }"
-		}
+	object, isObject := value.(Object)
+	if !isObject {
+		return formatLeaf(value)
 	}
-	return "{}"
+	members := make([]string, len(object))
+	for i, field := range object {
+		members[i] = assignment([]string{field.Key}, field.Value)
+	}
+	return "{ " + strings.Join(members, ", ") + " }"
 }
 
 // Delete removes every line and inline member that defines part of the value. Comments on lines of their own stay.
