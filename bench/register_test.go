@@ -10,7 +10,8 @@ import (
 
 // milliseconds times commands with hyperfine, in one offline sandbox whose own start is not counted.
 func milliseconds(bed *testbed.Bed, commands ...string) (medians []float64) {
-	args := append([]string{"hyperfine", "--shell=none", "--style=none", "--warmup=3", "--min-runs=20", "--export-json=timings.json"}, commands...)
+	args := append([]string{"hyperfine", "--shell=none", "--style=none", "--warmup=3", "--min-runs=40", "--export-json=timings.json"}, commands...)
+	bed.Run("sync")
 	bed.Expect(0, bed.Agent(bed.Dir, args...))
 	for _, result := range testbed.Decode[struct{ Results []struct{ Median float64 } }](bed.Run("cat timings.json")).Results {
 		medians = append(medians, result.Median*1000)
