@@ -8,30 +8,42 @@ import (
 	"rolekit/e2e/testbed"
 )
 
-// milliseconds times commands with hyperfine, in one offline sandbox whose own start is not counted.
+// milliseconds times commands with hyperfine, in an offline sandbox whose own start is not counted.
+// They take turns, so that a busy moment on the machine falls on all of them.
 func milliseconds(bed *testbed.Bed, commands ...string) (medians []float64) {
-	args := append([]string{"hyperfine", "--shell=none", "--style=none", "--warmup=3", "--min-runs=40", "--export-json=timings.json"}, commands...)
+	args := append([]string{"hyperfine", "--shell=none", "--style=none", "--warmup=2", "--runs=7", "--export-json=timings.json"}, commands...)
 	bed.Run("sync")
-	bed.Expect(0, bed.Agent(bed.Dir, args...))
-	for _, result := range testbed.Decode[struct{ Results []struct{ Median float64 } }](bed.Run("cat timings.json")).Results {
-		medians = append(medians, result.Median*1000)
+	costs := make([][]cost, len(commands))
+	for range 9 {
+		bed.Expect(0, bed.Agent(bed.Dir, args...))
+		for i, result := range testbed.Decode[struct{ Results []struct{ Median float64 } }](bed.Run("cat timings.json")).Results {
+			costs[i] = append(costs[i], cost{seconds: result.Median})
+		}
+	}
+	for _, rounds := range costs {
+		medians = append(medians, summarize(rounds).seconds*1000)
 	}
 	return medians
 }
 
 func registerCommand() string { return testbed.Checkout("bin/rolekit") + " register" }
 
-// The folder is not trusted, so claude starts no server: this is the fastest that it answers.
+// In a folder that the user has trusted, `claude mcp get` also starts the server. Elsewhere it only reads its config.
 func BenchmarkRegisterWithNothingToDo(b *testing.B) {
-	bed := newBed(b)
-	bed.InstallArchitect()
-	ms := milliseconds(bed, registerCommand(), registerCommand()+" --agent claude", "claude mcp get roleindex", "claude mcp get fff", "claude mcp get codedb")
-	claude := ms[2] + ms[3] + ms[4]
-	b.ReportMetric(ms[0], "9-agents-ms")
-	b.ReportMetric(ms[1], "1-agent-ms")
-	b.ReportMetric(claude, "claude-3-gets-ms")
-	b.ReportMetric(claude/ms[0], "9-agents-times-faster")
-	b.ReportMetric(claude/ms[1], "1-agent-times-faster")
+	for _, trusted := range []bool{true, false} {
+		b.Run(fmt.Sprint("trusted=", trusted), func(b *testing.B) {
+			bed := newBed(b)
+			bed.Write("home/.claude.json", fmt.Sprintf(`{"projects": {%q: {"hasTrustDialogAccepted": %v}}}`, bed.Dir, trusted))
+			bed.InstallArchitect()
+			ms := milliseconds(bed, registerCommand(), registerCommand()+" --agent claude", "claude mcp get roleindex", "claude mcp get fff", "claude mcp get codedb")
+			claude := ms[2] + ms[3] + ms[4]
+			b.ReportMetric(ms[0], "9-agents-ms")
+			b.ReportMetric(ms[1], "1-agent-ms")
+			b.ReportMetric(claude, "claude-3-gets-ms")
+			b.ReportMetric(claude/ms[0], "9-agents-times-faster")
+			b.ReportMetric(claude/ms[1], "1-agent-times-faster")
+		})
+	}
 }
 
 func BenchmarkRegisterOnTenMegabytes(b *testing.B) {
