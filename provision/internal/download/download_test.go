@@ -60,10 +60,12 @@ func TestRefusalsAreClassifiedAndHideSecrets(t *testing.T) {
 
 func TestTokenDoesNotFollowARedirect(t *testing.T) {
 	storage := serve(t, func(_ int, w http.ResponseWriter, r *http.Request) {
-		_, _ = w.Write([]byte(strconv.FormatBool(r.Header.Get("Authorization") != "")))
+		if r.Header.Get("Authorization") == "" {
+			_, _ = w.Write([]byte("anonymous"))
+		}
 	})
 	api := serve(t, func(_ int, w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, storage, http.StatusFound) })
-	if got, err := New(nil).Bytes(t.Context(), Request{URL: api, Header: http.Header{"Authorization": {"token"}}}); err != nil || string(got) != "false" {
+	if got, err := New(nil).Bytes(t.Context(), Request{URL: api, Header: http.Header{"Authorization": {"token"}}}); err != nil || string(got) != "anonymous" {
 		t.Errorf("%q, %v", got, err)
 	}
 }
