@@ -159,6 +159,7 @@ func TestAnyBaseImage(t *testing.T) {
 	b.Role(toyRole)
 	b.Run("rolekit lock role")
 	lock := b.Read("role/rolekit.lock")
+	b.Fail("rolekit build role --base scratch").Says("hello: the base is not Debian")
 	const base = " --base docker://debian:stable-slim"
 	b.Run("rolekit build role"+base+"; "+unpackImage+"cat root/etc/passwd root/home/agent/.codex/AGENTS.md root/var/lib/dpkg/status; ls root/usr/*; skopeo inspect --config oci:demo.oci").
 		Says("/bin/sh\nagent:*:1000:1000", "node:x:1000", "the base's rules\n\n<!-- rolekit:begin", "Package: hello", "Package: libhello", "FROM_BASE=1", "!usr/lib:")

@@ -107,6 +107,9 @@ func (p *planner) gatherSystem(ctx context.Context, group *errgroup.Group, items
 	items[0].pins, _ = p.pinBase(ctx) // pinned just now
 	packages := [][]roles.Pin{base.Packages}
 	for _, item := range items[1:] {
+		if err := base.System.RequireDebian(); err != nil { // its pins may be from another base
+			return base, p.blame(item.tool, err)
+		}
 		entry, err := p.pinTool(ctx, item.tool, func() (debian.System, error) { return base.System, nil })
 		if err != nil {
 			return base, p.recover(item.tool, err)

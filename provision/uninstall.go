@@ -3,6 +3,7 @@ package provision
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 
 	"rolekit/provision/internal/agents"
@@ -15,8 +16,8 @@ func Uninstall(ctx context.Context, home Home) (Registration, error) {
 	if err != nil || plan.isImage() { // an install that was cut short, or is damaged, is removed all the same
 		plan = &Plan{root: home.root()}
 	}
-	if _, err := os.Stat(home.agents.Dir); err != nil {
-		return Registration{}, err
+	if _, err := os.Stat(home.agents.Dir); errors.Is(err, fs.ErrNotExist) {
+		return Registration{Changes: []registrar.Change{}}, nil
 	}
 	editor, err := registrar.Open(ctx, home.agents, plan.commandDir(), false)
 	if err != nil {

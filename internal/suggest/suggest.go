@@ -15,7 +15,7 @@ func Hint(word string, choices []string) string {
 		return ""
 	}
 	choices = slices.Sorted(slices.Values(choices))
-	best, bestDistance := "", min(max(len(word)/3, 2), 4)+1
+	best, bestDistance := "", min(max(len(word)/3, 2), 4, len(word)-1)+1
 	for _, choice := range choices {
 		if distance := levenshtein.ComputeDistance(strings.ToLower(word), strings.ToLower(choice)); distance < bestDistance {
 			best, bestDistance = choice, distance

@@ -35,6 +35,14 @@ func ReadSystem(files filetree.Tree) System {
 	return system
 }
 
+// RequireDebian refuses a system that takes no Debian packages.
+func (s System) RequireDebian() error {
+	if s.Release == "" {
+		return errors.New("the base is not Debian, so it takes no Debian packages; use a Debian base, another source, or --without")
+	}
+	return nil
+}
+
 // With returns the system once the pins are installed.
 func (s System) With(pins []roles.Pin) System {
 	installed := map[string]string{}
@@ -84,6 +92,8 @@ func (a *Archive) Resolve(ctx context.Context, request Request) ([]roles.Pin, er
 		packages, err := a.suite(ctx, suite, request.Arch)
 		if errors.Is(err, download.ErrNotFound) && (i == 1 || i == 2) {
 			a.Progress.Warnf("the Debian mirror has no %s, so its fixes are not used", suite)
+		} else if errors.Is(err, download.ErrNotFound) {
+			return nil, fmt.Errorf("the Debian mirror has no suite %q; check its name: %w", suite, err)
 		} else if err != nil {
 			return nil, err
 		}
@@ -192,7 +202,7 @@ func (r *resolver) chooseNamed(name string, constrained bool) error {
 	case len(r.providers[name]) > 0:
 		return fmt.Errorf("%s is a virtual package; name one of %s", name, strings.Join(r.providers[name], ", "))
 	}
-	return fmt.Errorf("there is no package %q in Debian %s", name, r.request.System.Release)
+	return fmt.Errorf("there is no package %q in Debian %s; check its name, or name the `suite` that has it", name, r.request.System.Release)
 }
 
 // present returns the version of a package that the system will have.

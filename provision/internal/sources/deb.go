@@ -29,8 +29,8 @@ func (deb) Resolve(ctx context.Context, r Request) (string, []roles.Pin, error) 
 }
 
 func (r Request) resolveDebian(ctx context.Context, request debian.Request) ([]roles.Pin, error) {
-	if request.System.Release == "" {
-		return nil, errors.New("the base is not Debian, so it takes no Debian packages; use a Debian base, another source, or --without")
+	if err := request.System.RequireDebian(); err != nil {
+		return nil, err
 	}
 	request.Arch = r.Platform.Arch()
 	return r.debian.Resolve(ctx, request)
