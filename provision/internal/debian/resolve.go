@@ -84,20 +84,23 @@ type resolver struct {
 func (a *Archive) Resolve(ctx context.Context, request Request) ([]roles.Pin, error) {
 	r := &resolver{request: request, versions: map[string][]candidate{}, providers: map[string][]string{}, chosen: map[string]candidate{}}
 	release := request.System.Release
-	suites := []string{release, release + "-updates", release + "-security"}
-	if request.Suite != "" && !slices.Contains(suites, request.Suite) {
+	fixes := []string{release + "-updates", release + "-security"}
+	suites := append([]string{release}, fixes...)
+	hasExtra := request.Suite != "" && !slices.Contains(suites, request.Suite)
+	if hasExtra {
 		suites = append(suites, request.Suite)
 	}
-	for i, suite := range suites {
+	for _, suite := range suites {
 		packages, err := a.suite(ctx, suite, request.Arch)
-		if errors.Is(err, download.ErrNotFound) && (i == 1 || i == 2) {
+		switch isMissing := errors.Is(err, download.ErrNotFound); {
+		case isMissing && slices.Contains(fixes, suite):
 			a.Progress.Warnf("the Debian mirror has no %s, so its fixes are not used", suite)
-		} else if errors.Is(err, download.ErrNotFound) {
+		case isMissing:
 			return nil, fmt.Errorf("the Debian mirror has no suite %q; check its name: %w", suite, err)
-		} else if err != nil {
+		case err != nil:
 			return nil, err
 		}
-		r.index(packages, i == 3)
+		r.index(packages, hasExtra && suite == request.Suite)
 	}
 	if err := r.run(); err != nil {
 		return nil, err
