@@ -170,7 +170,7 @@ func TestAnyBaseImage(t *testing.T) {
 		t.Error("--base changed the role's lock")
 	}
 	b.Role("image.base = 'oci:../demo.oci'\ntools.roleindex.source = 'builtin:roleindex'")
-	b.Run("rolekit build role -o stacked.tar; rolekit verify role --image stacked.tar; skopeo inspect --config oci-archive:stacked.tar | jq -c .config.Entrypoint").Says(`["/opt/rolekit/bin/rolekit","entrypoint","--"]`)
+	b.Run("rolekit build role -o stacked.tar; rolekit verify role --image stacked.tar; skopeo inspect --config docker-archive:stacked.tar | jq -c .config.Entrypoint").Says(`["/opt/rolekit/bin/rolekit","entrypoint","--"]`)
 }
 
 // On macOS or Ubuntu the mirror and keyring come from Debian's image, and the result is the same.
