@@ -57,7 +57,7 @@ func TestTheArchitect(t *testing.T) {
 	})
 
 	step("another user, cache, path and umask give the same digest", func(b *testbed.Bed) {
-		b.Run("mkdir -m 777 other; cp $(command -v rolekit roleindex) other/")
+		b.Run("mkdir -m 777 other; cp $(command -v rolekit) $(command -v roleindex) other/")
 		b.Setenv("HOME="+b.Path("other"), "XDG_CACHE_HOME="+b.Path("other/cache"), "TZ=Asia/Tokyo", "GOMAXPROCS=3", "PATH="+os.Getenv("PATH")+":/usr/bin")
 		cmd := b.Command("sh", "-ec", "cd other; umask 077; ./rolekit build "+architect+" --json -o again.tar")
 		if os.Getuid() == 0 {
