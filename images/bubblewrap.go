@@ -2,7 +2,6 @@ package images
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -10,8 +9,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"rolekit/internal/filelock"
 	"rolekit/internal/filetree"
@@ -26,10 +23,6 @@ func (i *Image) runInBubblewrap(ctx context.Context, options RunOptions) (int, e
 		return 0, err
 	}
 	defer release()
-	var file v1.ConfigFile
-	if err := json.Unmarshal(i.config.data, &file); err != nil {
-		return 0, err
-	}
 	const homeDir = "/home/agent"
 	home, err := os.MkdirTemp("", "rolekit-home-")
 	if err != nil {
@@ -39,22 +32,23 @@ func (i *Image) runInBubblewrap(ctx context.Context, options RunOptions) (int, e
 	if err := os.CopyFS(home, os.DirFS(root+homeDir)); err != nil {
 		return 0, err
 	}
-	uid, gid, _ := strings.Cut(file.Config.User, ":")
+	uid, gid, _ := strings.Cut(i.process.User, ":")
 	command := options.Command
 	if len(command) == 0 {
-		command = file.Config.Cmd
+		command = i.process.Cmd
 	}
 	var certificates []string
-	if _, err := os.Lstat(root + imageCertificates); err == nil && hostCertificates() != "" {
-		certificates = []string{"--ro-bind", hostCertificates(), imageCertificates}
+	bundle := hostCertificates()
+	if _, err := os.Lstat(root + imageCertificates); err == nil && bundle != "" {
+		certificates = []string{"--ro-bind", bundle, imageCertificates}
 	}
 	cmd := exec.Command("bwrap", slices.Concat([]string{ //nolint:noctx // see attach
 		"--unshare-user", "--uid", uid, "--gid", gid, "--unshare-pid", "--unshare-ipc", "--die-with-parent",
 		"--ro-bind", root, "/", "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp",
 		"--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf", "--ro-bind-try", "/etc/hosts", "/etc/hosts",
-		"--bind", home, homeDir, "--bind", options.Workspace, file.Config.WorkingDir, "--chdir", file.Config.WorkingDir,
-	}, certificates, []string{"--"}, file.Config.Entrypoint, command)...)
-	cmd.Env = slices.Concat(file.Config.Env, []string{"TERM=" + os.Getenv("TERM")}, options.Env)
+		"--bind", home, homeDir, "--bind", options.Workspace, i.process.WorkingDir, "--chdir", i.process.WorkingDir,
+	}, certificates, []string{"--"}, i.process.Entrypoint, command)...)
+	cmd.Env = slices.Concat(i.process.Env, []string{"TERM=" + os.Getenv("TERM")}, options.Env)
 	return attach(cmd)
 }
 

@@ -32,6 +32,7 @@ type Image struct {
 
 	manifest, config blob
 	platform         v1.Platform
+	process          v1.Config // how it is run
 }
 
 // Layer is one layer of an Image.
@@ -105,7 +106,7 @@ func Build(ctx context.Context, plan *provision.Plan, reporter *progress.Reporte
 // seal writes the config and the manifest, which fixes the digest.
 func (i *Image) seal(config v1.ConfigFile) (err error) {
 	manifest := v1.Manifest{SchemaVersion: 2, MediaType: types.OCIManifestSchema1}
-	config.RootFS.Type = "layers"
+	config.RootFS.Type, i.process = "layers", config.Config
 	for _, layer := range i.Layers {
 		config.RootFS.DiffIDs, manifest.Layers = append(config.RootFS.DiffIDs, layer.diffID), append(manifest.Layers, layer.blob.Descriptor)
 		i.Size += layer.Size

@@ -1,7 +1,6 @@
 package images
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -76,7 +75,7 @@ func (i *Image) runInEngine(ctx context.Context, options RunOptions) (int, error
 		}
 	}
 	// The host's uid keeps the workspace writable, and new files in it the user's.
-	cmd := exec.Command(options.Engine, "run", "--rm", "--interactive", "--pull=never", "--mount", mount(options.Workspace, "/workspace"), "--user", fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid())) //nolint:noctx // see attach
+	cmd := exec.Command(options.Engine, "run", "--rm", "--interactive", "--pull=never", "--mount", mount(options.Workspace, i.process.WorkingDir), "--user", fmt.Sprintf("%d:%d", os.Getuid(), os.Getgid())) //nolint:noctx // see attach
 	if bundle := hostCertificates(); bundle != "" {
 		cmd.Args = append(cmd.Args, "--mount", mount(bundle, imageCertificates)+",readonly")
 	}
@@ -139,5 +138,5 @@ func attach(cmd *exec.Cmd) (int, error) {
 	if status, ok := exit.Sys().(syscall.WaitStatus); ok && status.Signaled() {
 		return 128 + int(status.Signal()), nil
 	}
-	return cmp.Or(exit.ExitCode(), 1), nil
+	return exit.ExitCode(), nil
 }

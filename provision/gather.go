@@ -104,7 +104,7 @@ func (p *planner) gatherSystem(ctx context.Context, group *errgroup.Group, items
 	if err != nil {
 		return base, p.recover(items[0].tool, err)
 	}
-	items[0].pins, _ = p.pinBase(ctx) // pinned just now
+	items[0].pins = base.Pins
 	packages := [][]roles.Pin{base.Packages}
 	for _, item := range items[1:] {
 		if err := base.System.RequireDebian(); err != nil { // its pins may be from another base
@@ -124,10 +124,8 @@ func (p *planner) gatherSystem(ctx context.Context, group *errgroup.Group, items
 }
 
 func (p *planner) unpack(ctx context.Context, item *ingredient, scheme string, pins []roles.Pin) (err error) {
-	if item.Package, err = sources.Kinds()[scheme].Unpack(ctx, p.request(item.tool), pins); err != nil {
-		return markGone(err)
-	}
-	return nil
+	item.Package, err = sources.Kinds()[scheme].Unpack(ctx, p.request(item.tool), pins)
+	return markGone(err)
 }
 
 // pinsDigest identifies what a tool's files are made from, without making them.

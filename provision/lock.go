@@ -41,16 +41,13 @@ func Lock(ctx context.Context, role *roles.Role, options LockOptions) (LockResul
 	if err != nil {
 		return LockResult{}, err
 	}
-	tools := append([]roles.Tool{baseTool(role)}, role.SortedTools()...)
+	tools := p.pinnable()
 	for _, tool := range tools {
 		if options.Update && (len(options.Only) == 0 || slices.Contains(options.Only, tool.Name)) {
 			p.pins.renew[tool.Name] = updateAsked
 		}
 	}
 	for _, tool := range tools {
-		if tool.Name != baseName && !needsPin(tool) || slices.Contains(options.Without, tool.Name) {
-			continue
-		}
 		platforms := slices.Concat(role.Platforms, options.Platforms, slices.Sorted(maps.Keys(entryOf(p.pins.lock, tool.Name).Files)))
 		if err = p.lockTool(ctx, tool, platforms); err != nil {
 			break
@@ -73,7 +70,7 @@ func (p *planner) lockTool(ctx context.Context, tool roles.Tool, platforms []rol
 	for _, platform := range platforms {
 		var err error
 		switch p.platform = platform; {
-		case platform.OS() != "linux" && (tool.Name == baseName || isDebian(tool)):
+		case !existsOn(tool, platform):
 		case tool.Name == baseName:
 			_, err = p.pinBase(ctx)
 		default:

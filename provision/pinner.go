@@ -220,6 +220,22 @@ func (p *pinner) save(ctx context.Context) error {
 	return p.lock.Write(ctx, p.path)
 }
 
+// pinnable returns the base and the tools that have an entry in the lock, less those that --without names.
+func (p *planner) pinnable() []roles.Tool {
+	tools := slices.DeleteFunc(p.role.SortedTools(), func(tool roles.Tool) bool {
+		return !needsPin(tool) || slices.Contains(p.options.Without, tool.Name)
+	})
+	if p.role.Image.Base == "scratch" {
+		return tools
+	}
+	return append([]roles.Tool{baseTool(p.role)}, tools...)
+}
+
+// existsOn is false for the base and Debian's packages anywhere but on Linux.
+func existsOn(tool roles.Tool, platform roles.Platform) bool {
+	return platform.OS() == "linux" || tool.Name != baseName && !isDebian(tool)
+}
+
 func needsPin(tool roles.Tool) bool {
 	kind, known := sources.Kinds()[tool.Scheme()]
 	return known && !kind.Unpinned

@@ -88,21 +88,17 @@ func verify(ctx context.Context, role *roles.Role, options Options, target func(
 func (v *verifier) checkLock(ctx context.Context) {
 	const fix = "run `rolekit lock`"
 	lock := v.pins.lock
-	for _, tool := range append([]roles.Tool{baseTool(v.role)}, v.role.SortedTools()...) {
+	for _, tool := range v.pinnable() {
 		where := v.role.At("tools", tool.Name).String()
 		if tool.Name == baseName {
 			where = v.role.At("image", "base").String()
-		}
-		if tool.Source == "scratch" || tool.Name != baseName && !needsPin(tool) || slices.Contains(v.options.Without, tool.Name) {
-			continue
 		}
 		if entry := entryOf(lock, tool.Name); entry.Source != "" && tool.Stale(entry) != "" {
 			v.drift(staleLock, where, fmt.Sprintf("the lock is stale for %s: %s", tool.Name, tool.Stale(entry)), fix)
 			continue
 		}
 		for _, platform := range v.role.Platforms {
-			isImageOnly := tool.Name == baseName || isDebian(tool)
-			if missing(lock, tool, platform) != "" && (platform.OS() == "linux" || !isImageOnly) {
+			if missing(lock, tool, platform) != "" && existsOn(tool, platform) {
 				v.drift(noPin, where, fmt.Sprintf("%s has no pin for %s", tool.Name, platform), fix)
 			}
 		}

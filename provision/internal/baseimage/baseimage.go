@@ -116,9 +116,9 @@ func classify(ref string, err error) error {
 
 // Fetch brings the image with this manifest digest into the cache.
 func (s Store) Fetch(ctx context.Context, ref string, platform roles.Platform, digest string) (*Image, error) {
-	blob := func(digest string, open func(v1.Image) (io.ReadCloser, error), manifestDigest string) (string, error) {
-		return s.Cache.Get(ctx, ref, digest, func(out io.Writer) error {
-			image, err := s.locate(ctx, ref, platform, manifestDigest)
+	blob := func(wanted string, open func(v1.Image) (io.ReadCloser, error)) (string, error) {
+		return s.Cache.Get(ctx, ref, wanted, func(out io.Writer) error {
+			image, err := s.locate(ctx, ref, platform, digest)
 			if err != nil {
 				return err
 			}
@@ -127,7 +127,7 @@ func (s Store) Fetch(ctx context.Context, ref string, platform roles.Platform, d
 				return classify(ref, err)
 			}
 			defer content.Close()
-			tracked, done := s.Progress.Track(fmt.Sprintf("%s %.12s", ref, digest), -1, content)
+			tracked, done := s.Progress.Track(fmt.Sprintf("%s %.12s", ref, wanted), -1, content)
 			defer done()
 			_, err = io.Copy(out, tracked)
 			return err
@@ -137,7 +137,7 @@ func (s Store) Fetch(ctx context.Context, ref string, platform roles.Platform, d
 		file, err := blob(wanted, func(image v1.Image) (io.ReadCloser, error) {
 			content, err := raw(image)
 			return io.NopCloser(bytes.NewReader(content)), err
-		}, digest)
+		})
 		if err != nil {
 			return nil, err
 		}
@@ -169,7 +169,7 @@ func (s Store) Fetch(ctx context.Context, ref string, platform roles.Platform, d
 					return nil, err
 				}
 				return layer.Compressed()
-			}, digest)
+			})
 			return err
 		})
 	}

@@ -4,6 +4,8 @@ package cache
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"io"
 	"os"
@@ -106,11 +108,9 @@ func (c *Cache) fill(name string, file *os.File, fetch Fetch) (digest string, er
 	if err := c.Online(name); err != nil {
 		return "", err
 	}
-	if err := fetch(file); err != nil {
-		return "", err
-	}
-	written, err := filetree.Stat(file.Name())
-	return written.SHA256, err
+	hash := sha256.New()
+	err = fetch(io.MultiWriter(file, hash))
+	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
 // Pack returns the files that fill makes, calling it only the first time for a key.

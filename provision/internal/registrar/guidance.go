@@ -1,7 +1,6 @@
 package registrar
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"os"
@@ -54,8 +53,8 @@ func (r *Registrar) registerGuidance(ctx context.Context, agent, path, text stri
 		if isUserLink && change.Action != Unchanged {
 			changes = append(changes, Change{Item: GuidanceItem, Action: Warning, Detail: "written through your symlink to " + resolved + "; not every agent follows one"})
 		}
-		if content := parts.With(text); change.Action == Repaired || !bytes.Equal(content, current.content) {
-			return edited(current, before, after, content, changes)
+		if change.IsWrite() {
+			return edited(current, before, after, parts.With(text), changes)
 		}
 		return outcome{record: &after, changes: changes}, nil
 	})

@@ -152,7 +152,11 @@ func holdLockDir(ctx context.Context, dir string) bool {
 
 // edited returns the outcome of giving a file new content, with the way back recorded.
 func edited(current file, before, after record, content []byte, changes []Change) (outcome, error) {
-	original, _, err := withoutUs(current, before)
+	var err error
+	original, isKnown := before.Undo.apply(current.content)
+	if !isKnown { // only then is the file parsed again
+		original, _, err = withoutOurItems(current, before)
+	}
 	after.Created, after.Undo = after.Created || !current.exists, newUndo(original, content)
 	return outcome{content: content, write: true, record: &after, changes: changes}, err
 }
@@ -160,15 +164,18 @@ func edited(current file, before, after record, content []byte, changes []Change
 // withoutUs returns a file's content with our part taken out, and the items that this removes.
 // If nobody else has written to the file since we did, these are the bytes that we found.
 func withoutUs(current file, mine record) (content []byte, items []string, err error) {
-	if mine.Dialect == "" {
-		content, items, err = withoutGuidance(current)
-	} else {
-		content, items, err = withoutEntries(current, mine)
-	}
+	content, items, err = withoutOurItems(current, mine)
 	if original, ok := mine.Undo.apply(current.content); ok {
 		return original, items, nil
 	}
 	return content, items, err
+}
+
+func withoutOurItems(current file, mine record) (content []byte, items []string, err error) {
+	if mine.Dialect == "" {
+		return withoutGuidance(current)
+	}
+	return withoutEntries(current, mine)
 }
 
 // restore takes our part out of one file, and the file too if we made it and nothing else is in it.

@@ -20,8 +20,9 @@ type Base struct {
 	Image    *baseimage.Image // nil for scratch, and for Debian made from packages
 	Skeleton filetree.Tree    // the image's folders, links and wanted files
 	System   debian.System    // with Packages installed
-	Packages []roles.Pin
-	Seed     filetree.Tree // what must exist before the packages are unpacked
+	Pins     []roles.Pin      // all of the base's entry in the lock
+	Packages []roles.Pin      // those of them that are Debian's
+	Seed     filetree.Tree    // what must exist before the packages are unpacked
 }
 
 // BaseRequest is a role's base on one platform.
@@ -66,7 +67,7 @@ func (r BaseRequest) Resolve(ctx context.Context) ([]roles.Pin, error) {
 
 // Open fetches the pinned image, if there is one. It leaves the packages to be unpacked.
 func (r BaseRequest) Open(ctx context.Context, pins []roles.Pin) (base Base, err error) {
-	base = Base{Skeleton: filetree.Tree{}, Seed: filetree.Tree{}, Packages: pins}
+	base = Base{Skeleton: filetree.Tree{}, Seed: filetree.Tree{}, Pins: pins, Packages: pins}
 	switch release, isDebian := strings.CutPrefix(r.ref(), "debian:"); {
 	case r.ref() == "scratch":
 	case isDebian:
