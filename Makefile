@@ -36,7 +36,7 @@ bench: build .tools/ready
 .tools/ready: e2e/tools/package.json
 	rm -rf .tools
 	micromamba create --quiet --yes --prefix $(CURDIR)/.tools/conda --override-channels --channel conda-forge \
-		'nodejs>=22' bubblewrap skopeo jq hyperfine libarchive pigz $(if $(shell command -v cargo),,rust)
+		'nodejs>=22' bubblewrap skopeo jq hyperfine libarchive pigz ripgrep $(if $(shell command -v cargo),,rust)
 	cp e2e/tools/package.json .tools/
 	cd .tools && PATH="$$PWD/conda/bin:$$PATH" npm install --no-package-lock --loglevel=error
 	touch $@

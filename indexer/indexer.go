@@ -3,88 +3,72 @@ package indexer
 
 import (
 	"context"
-	"errors"
-	"os"
-	"path/filepath"
+	"fmt"
 
+	"github.com/spf13/cobra"
+
+	"rolekit/indexer/internal/cli"
+	"rolekit/indexer/internal/live"
+	"rolekit/indexer/internal/mcpserver"
 	"rolekit/indexer/internal/query"
-	"rolekit/indexer/internal/store"
-	"rolekit/indexer/internal/workspace"
-	"rolekit/internal/filelock"
-	"rolekit/internal/filetree"
-	"rolekit/internal/xdg"
 )
 
 // Index is the index of one workspace. Every answer is of the files as they are at that moment.
-type Index struct {
-	root string
-	dir  string // in the cache: nothing is written to the workspace
-}
+// It holds nothing open between calls.
+type Index struct{ live *live.Index }
+
+// Status describes an index after a refresh.
+type Status = query.Status
 
 // New returns the index of the folder root, or for "" of the repository around the current folder.
 func New(root string) (*Index, error) {
-	root, err := workspace.Root(root)
+	index, err := live.New(root)
 	if err != nil {
 		return nil, err
 	}
-	cache, err := xdg.Cache("roleindex")
-	return &Index{root: root, dir: filepath.Join(cache, filetree.Digest([]byte(root))[:32])}, err
+	return &Index{index}, nil
 }
 
 // Refresh brings the index up to date, and describes it.
 func (x *Index) Refresh(ctx context.Context) (Status, error) {
-	return answer(ctx, x, func(source query.Source, status Status) (_ Status, err error) {
-		status.Counts, err = source.Store.Count(ctx)
-		return status, err
-	})
+	return ask(ctx, x, (*query.Source).Status, "", 0)
 }
 
 // Lookup finds where a name is defined. cursor is 0, or an earlier answer's.
 func (x *Index) Lookup(ctx context.Context, name string, cursor int) (query.Definitions, error) {
-	return answer(ctx, x, func(source query.Source, _ Status) (query.Definitions, error) {
-		return source.Lookup(ctx, name, cursor)
-	})
+	return ask(ctx, x, (*query.Source).Lookup, name, cursor)
 }
 
 // Outline lists a file's definitions.
 func (x *Index) Outline(ctx context.Context, file string, cursor int) (query.FileOutline, error) {
-	return answer(ctx, x, func(source query.Source, _ Status) (query.FileOutline, error) {
-		return source.Outline(ctx, file, cursor)
-	})
+	return ask(ctx, x, (*query.Source).Outline, file, cursor)
 }
 
 // Callers finds the calls of a function.
 func (x *Index) Callers(ctx context.Context, name string, cursor int) (query.CallSites, error) {
-	return answer(ctx, x, func(source query.Source, _ Status) (query.CallSites, error) { return source.Callers(ctx, name, cursor) })
+	return ask(ctx, x, (*query.Source).Callers, name, cursor)
 }
 
-// answer refreshes the index and asks it, under a lock that all processes share.
-// The file is opened anew each time, so one that was replaced or damaged is noticed.
-func answer[Answer any](ctx context.Context, x *Index, ask func(query.Source, Status) (Answer, error)) (result Answer, err error) {
-	if err := os.MkdirAll(x.dir, 0o700); err != nil {
-		return result, err
-	}
-	release, err := filelock.Dir(ctx, x.dir)
-	if err != nil {
-		return result, err
-	}
-	defer release()
-	path := filepath.Join(x.dir, "index.db")
-	try := func() (err error) {
-		index, err := store.Open(ctx, path)
-		if err != nil {
-			return err
-		}
-		status, err := refresh(ctx, x.root, index)
-		if err == nil {
-			result, err = ask(query.Source{Store: index, Root: x.root}, status)
-		}
-		return errors.Join(err, index.Close())
-	}
-	if err = try(); store.IsUnusable(err) {
-		if err = store.Remove(path); err == nil {
-			err = try()
-		}
-	}
-	return result, err
+func ask[Answer fmt.Stringer](ctx context.Context, x *Index, question func(*query.Source, query.Request) (Answer, error), subject string, cursor int) (Answer, error) {
+	defer x.live.Close()
+	return live.Ask(ctx, x.live, question, query.Request{Subject: subject, Cursor: cursor})
 }
+
+// ServeOptions choose the tools that a server offers.
+type ServeOptions struct {
+	// Root is as for New. If it cannot be indexed, the server still starts, and each call says why.
+	Root string
+	// Full selects the longer list of tools, under their longer names.
+	Full bool
+	// Jobs are the ones that roleindex owns in a role. Without any, it offers every tool.
+	Jobs []string
+}
+
+// Serve answers MCP on standard input and output until the client goes away.
+// The handshake does not wait for the first index.
+func Serve(ctx context.Context, options ServeOptions) error {
+	return mcpserver.Serve(ctx, mcpserver.Options(options))
+}
+
+// Command returns roleindex's command line, which has every question.
+func Command() *cobra.Command { return cli.Root() }

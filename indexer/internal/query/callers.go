@@ -1,7 +1,6 @@
 package query
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,66 +9,94 @@ import (
 	"rolekit/indexer/internal/store"
 )
 
-// mostUnresolvedShown bounds the list of sites that may be callers.
-const mostUnresolvedShown = 10
+// mostFollowed bounds the symbols that a question with a depth goes on from.
+const mostFollowed = 5000
 
-// CallSites answers Callers. It has either a Symbol, or the Candidates for a name that is ambiguous.
+// CallSites answers Callers.
 type CallSites struct {
-	Symbol     *store.Symbol  `json:"symbol,omitempty"`
-	Candidates []store.Symbol `json:"candidates,omitempty"`
-	Callers    []store.Site   `json:"callers"`
-	// Unresolved counts the calls of that name which may or may not reach the symbol. Possible holds the first of them.
-	Unresolved int          `json:"unresolved"`
-	Possible   []store.Site `json:"possible"`
-	Page
+	Subject
+	Callers []Site `json:"callers"`
+	Doubt
+	// Overrides are the methods whose callers may run the symbol. Those come first in Possible.
+	Overrides []string `json:"overrides,omitempty"`
+	// IsCut says that the search stopped short of its depth.
+	IsCut bool `json:"cut,omitempty"`
 }
 
-// Callers finds the calls of a function.
-func (s Source) Callers(ctx context.Context, name string, cursor int) (CallSites, error) {
-	answer := CallSites{Callers: []store.Site{}, Possible: []store.Site{}}
-	symbols, err := s.find(ctx, name)
-	if functions := slices.DeleteFunc(slices.Clone(symbols), func(symbol store.Symbol) bool { return symbol.Kind != "fn" }); len(functions) > 0 {
-		symbols = functions
-	}
-	if err != nil || len(symbols) != 1 {
-		answer.Candidates, answer.Page = paginate(symbols, cursor, pageSize)
+func isCallable(node store.Node) bool { return node.Class.IsCallable() }
+
+// Callers finds the calls of a function, and to a depth those of its callers. Those of a class are where it is constructed.
+func (s *Source) Callers(request Request) (CallSites, error) {
+	node, subject, err := s.subject(request, isCallable)
+	answer := CallSites{Subject: subject, Callers: []Site{}, Doubt: s.doubt(nil)}
+	if subject.Symbol == nil {
 		return answer, err
 	}
-	answer.Symbol = &symbols[0]
-	sites, err := s.Store.Sites(ctx, answer.Symbol.Name)
-	for _, site := range sites {
-		if site.Callee == answer.Symbol.ID {
-			answer.Callers = append(answer.Callers, site)
-		} else if site.Confidence == graph.Unresolved || site.Confidence == graph.Dynamic {
-			if answer.Unresolved++; len(answer.Possible) < mostUnresolvedShown {
-				answer.Possible = append(answer.Possible, site)
+	s.remember([]store.Node{node})
+	calls := s.edgesTo(node.Key, graph.Calls)
+	if node.Class.HasMembers() {
+		for _, member := range s.members(node) {
+			if member.Class == graph.Constructor {
+				calls = append(calls, s.edgesTo(member.Key, graph.Calls)...)
 			}
 		}
+		slices.SortStableFunc(calls, bySite)
 	}
-	answer.Callers, answer.Page = paginate(answer.Callers, cursor, pageSize)
-	return answer, err
+	direct := len(calls)
+	calls, answer.IsCut = s.followCallers(node.Key, calls, request.depth())
+	calls, answer.Page = paginate(s, calls, request.Cursor, results)
+	answer.Callers = s.sites(calls)
+	for i := max(direct-max(request.Cursor, 0), 0); i < len(calls); i++ {
+		answer.Callers[i].Via = s.node(calls[i].Target).Local
+	}
+	var doubtful []edge
+	for _, base := range s.overridden(node) {
+		if dispatched := slices.DeleteFunc(s.edgesTo(base.Key, graph.Calls), func(e edge) bool { return e.Source == node.Key }); len(dispatched) > 0 {
+			doubtful, answer.Overrides = append(doubtful, dispatched...), append(answer.Overrides, s.qualified(base))
+		}
+	}
+	answer.Doubt = s.doubt(append(doubtful, s.namesakes(node.Name, s.file(node.File).Language, graph.Calls)...))
+	return answer, nil
+}
+
+// followCallers appends the calls of the callers, level by level.
+func (s *Source) followCallers(start graph.Key, calls []edge, depth int) (all []edge, isCut bool) {
+	followed := map[graph.Key]bool{start: true}
+	for level := calls; depth > 1 && len(level) > 0; depth-- {
+		known := len(calls)
+		for _, call := range level {
+			if len(followed) > mostFollowed {
+				return calls, true
+			}
+			if !followed[call.Source] {
+				followed[call.Source], calls = true, append(calls, s.edgesTo(call.Source, graph.Calls)...)
+			}
+		}
+		level = calls[known:]
+	}
+	return calls, false
 }
 
 func (c CallSites) String() string {
-	if len(c.Candidates) > 0 {
-		return "ambiguous; ask again with one of these names or places:\n" + Definitions{c.Candidates, c.Page}.String()
-	}
 	if c.Symbol == nil {
-		return Definitions{}.String()
+		return c.Subject.String()
 	}
 	var text strings.Builder
 	for _, site := range c.Callers {
-		fmt.Fprintf(&text, "%s:%d %s\n", site.Path, site.Line, site.Caller)
+		fmt.Fprintln(&text, site)
 	}
 	if len(c.Callers) == 0 {
 		fmt.Fprintf(&text, "no known callers of %s\n", c.Symbol.Qualified)
 	}
-	if text.WriteString(c.footer()); c.Unresolved > 0 {
-		fmt.Fprintf(&text, "[%d unresolved, may also call it:", c.Unresolved)
-		for _, site := range c.Possible {
-			fmt.Fprintf(&text, " %s:%d", site.Path, site.Line)
-		}
-		text.WriteString("]\n")
+	if text.WriteString(c.footer() + c.describe("call") + cutNote(c.IsCut)); len(c.Overrides) > 0 {
+		text.WriteString(aside("it runs through the callers of " + strings.Join(c.Overrides, " and ")))
 	}
 	return text.String()
+}
+
+func cutNote(isCut bool) string {
+	if !isCut {
+		return ""
+	}
+	return aside(fmt.Sprintf("stopped after %d symbols", mostFollowed))
 }

@@ -1,40 +1,69 @@
 package query
 
 import (
-	"context"
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"rolekit/indexer/internal/graph"
 	"rolekit/indexer/internal/store"
 )
 
-// Definitions answers Lookup.
+// Definitions is a list of symbols.
 type Definitions struct {
-	Symbols []store.Symbol `json:"symbols"`
+	Symbols []Symbol `json:"symbols"`
+	// Hint says why the list is empty, or how far it can be trusted.
+	Hint string `json:"hint,omitempty"`
 	Page
+	// none is said of an empty list.
+	none string
 }
 
-// Lookup finds where a name is defined.
-func (s Source) Lookup(ctx context.Context, name string, cursor int) (answer Definitions, err error) {
-	symbols, err := s.find(ctx, name)
-	answer.Symbols, answer.Page = paginate(symbols, cursor, pageSize)
-	return answer, err
+func (s *Source) definitions(nodes []store.Node, cursor int) Definitions {
+	nodes, page := paginate(s, nodes, cursor, results)
+	return Definitions{Symbols: each(nodes, s.symbol), Page: page}
 }
 
 func (d Definitions) String() string {
-	if len(d.Symbols) == 0 {
-		return "no such symbol\n"
-	}
 	var text strings.Builder
 	for _, symbol := range d.Symbols {
-		fmt.Fprintf(&text, "%s:%s %s: %s\n", symbol.Path, lines(symbol), symbol.Qualified, symbol.Signature)
+		fmt.Fprintln(&text, symbol)
 	}
-	return text.String() + d.footer()
+	if len(d.Symbols) == 0 {
+		fmt.Fprintln(&text, cmp.Or(d.none, "no such symbol"))
+	}
+	return text.String() + d.footer() + aside(d.Hint)
 }
 
-func lines(symbol store.Symbol) string {
-	if symbol.Line == symbol.EndLine {
-		return fmt.Sprint(symbol.Line)
+func aside(note string) string {
+	if note == "" {
+		return ""
 	}
-	return fmt.Sprintf("%d-%d", symbol.Line, symbol.EndLine)
+	return "[" + note + "]\n"
+}
+
+// Lookup finds where a name is defined.
+func (s *Source) Lookup(request Request) (Definitions, error) {
+	nodes, err := s.find(request.Subject)
+	if err == nil {
+		nodes, err = s.narrow(nodes, request)
+	}
+	answer := s.definitions(nodes, request.Cursor)
+	if len(nodes) == 0 {
+		answer.Hint = s.hint(request.Subject)
+	}
+	return answer, err
+}
+
+// Filter lists the nodes of a Class whose names hold a text.
+func (s *Source) Filter(request Request) (Definitions, error) {
+	class := slices.IndexFunc(graph.ClassNames(), func(name string) bool { return strings.EqualFold(name, request.Kind) })
+	if class < 0 && request.Kind != "" {
+		return Definitions{}, fmt.Errorf("unknown node type %q; choose from %s", request.Kind, strings.Join(graph.ClassNames()[:graph.Block], ", "))
+	}
+	nodes, err := s.narrow(s.Store.NodesOfClass(class, request.Subject), Request{Path: request.Path})
+	nodes = s.wholes(slices.DeleteFunc(nodes, func(node store.Node) bool { return node.Class == graph.Block && class < 0 }))
+	slices.SortFunc(nodes, s.byPlace)
+	return s.definitions(nodes, request.Cursor), err
 }

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,25 +10,32 @@ import (
 
 // FileOutline answers Outline.
 type FileOutline struct {
-	Path    string         `json:"path"`
-	Symbols []store.Symbol `json:"symbols"`
+	Path    string   `json:"path"`
+	Symbols []Symbol `json:"symbols"`
+	// Trouble says why the file may have more symbols.
+	Trouble string `json:"trouble,omitempty"`
 	Page
 }
 
 // Outline lists a file's definitions.
-func (s Source) Outline(ctx context.Context, file string, cursor int) (answer FileOutline, err error) {
-	var symbols []store.Symbol
-	answer.Path, symbols, err = s.inFile(ctx, file)
-	symbols = slices.DeleteFunc(symbols, func(symbol store.Symbol) bool { return symbol.Kind == "field" || symbol.Kind == "variant" })
-	answer.Symbols, answer.Page = paginate(symbols, cursor, outlinePageSize)
-	return answer, err
+func (s *Source) Outline(request Request) (FileOutline, error) {
+	file, err := s.sourceNamed(request.Subject)
+	if err != nil {
+		return FileOutline{}, err
+	}
+	s.Memory.Visit(file.Path)
+	nodes := slices.DeleteFunc(s.nodesIn(file), func(node store.Node) bool {
+		return isDetail(node) || isWholeFile(node) || request.Depth > 0 && node.Depth >= request.Depth
+	})
+	nodes, page := paginate(s, nodes, request.Cursor, outlineLines)
+	return FileOutline{Path: file.Path, Symbols: each(nodes, s.symbol), Trouble: file.Trouble, Page: page}, nil
 }
 
 func (o FileOutline) String() string {
 	var text strings.Builder
-	fmt.Fprintln(&text, o.Path)
+	fmt.Fprintln(&text, printable(o.Path))
 	for _, symbol := range o.Symbols {
-		fmt.Fprintf(&text, "%s%s %s\n", strings.Repeat(" ", symbol.Depth), lines(symbol), symbol.Signature)
+		fmt.Fprintf(&text, "%s%s %s\n", strings.Repeat(" ", symbol.Depth), symbol.lines(), symbol.Signature)
 	}
-	return text.String() + o.footer()
+	return text.String() + o.footer() + aside(o.Trouble)
 }

@@ -1,23 +1,91 @@
-// Package query answers questions from a store. Each answer is data for JSON, and compact text for a model.
+// Package query answers questions from an index. Each answer is data for JSON, and compact text for a model.
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"path"
-	"path/filepath"
+	"maps"
+	"os"
 	"slices"
-	"strconv"
-	"strings"
 
+	"rolekit/indexer/internal/graph"
+	"rolekit/indexer/internal/languages"
+	"rolekit/indexer/internal/settings"
 	"rolekit/indexer/internal/store"
+	"rolekit/internal/tokens"
 )
 
-// pageSize bounds an answer. An outline's lines are short, so it gets more.
-const (
-	pageSize        = 50
-	outlinePageSize = 200
-)
+// Workspace is an index at one moment, and what lies around it.
+type Workspace struct {
+	Root      *os.Root
+	Store     *store.Store
+	Catalog   *store.Catalog
+	Languages languages.Set
+	Settings  settings.Settings
+	Memory    *Memory
+	Upkeep    Upkeep
+}
+
+// Source answers one question.
+type Source struct {
+	Workspace
+	ctx   context.Context
+	nodes map[graph.Key]store.Node
+	seen  map[*store.File]bool
+	// pageSize is what Bounded allows, if that is less than usual. listed is the length of the last page.
+	pageSize, listed int
+}
+
+// NewSource returns a Source whose work ends with ctx.
+func NewSource(ctx context.Context, workspace Workspace) *Source {
+	return &Source{Workspace: workspace, ctx: ctx, nodes: map[graph.Key]store.Node{}, seen: map[*store.File]bool{}}
+}
+
+// Seen returns the files that the answer shows.
+func (s *Source) Seen() []*store.File { return slices.Collect(maps.Keys(s.seen)) }
+
+// Request is a question's arguments. Each question uses those that make sense for it.
+type Request struct {
+	// Subject is a symbol, a path, a text to search for, a task or a commit.
+	Subject string
+	// Path and Kind narrow an answer to a place, and to a kind of symbol.
+	Path, Kind                   string
+	Cursor, Depth, Limit, Budget int
+	// IsUnbounded lifts the ceiling on tokens, for a reader that is not a model.
+	IsUnbounded bool
+}
+
+// depth is at least 1, and at most what no real chain of calls is worth following for.
+func (r Request) depth() int { return min(max(r.Depth, 1), 32) }
+
+// Question is any of a Source's.
+type Question func(*Source, Request) (fmt.Stringer, error)
+
+// Any lets questions with different answers stand in one table.
+func Any[Answer fmt.Stringer](question func(*Source, Request) (Answer, error)) Question {
+	return func(s *Source, request Request) (fmt.Stringer, error) { return question(s, request) }
+}
+
+// Bounded asks a question, with shorter pages until the answer is within retrieval.max_output_tokens.
+func Bounded[Answer fmt.Stringer](s *Source, question func(*Source, Request) (Answer, error), request Request) (Answer, error) {
+	s.pageSize = max(request.Limit, 0)
+	for ceiling := s.Settings.MaxOutputTokens; ; {
+		answer, err := question(s, request)
+		if err != nil || s.listed <= 1 || request.IsUnbounded {
+			return answer, err
+		}
+		text := answer.String()
+		if len(text) <= ceiling { // a token is a byte at least, so the tokenizer need not be loaded
+			return answer, nil
+		}
+		count, err := tokens.Count(text)
+		if err != nil || count <= ceiling {
+			return answer, err
+		}
+		s.pageSize, s.listed = max(s.listed*ceiling/count*9/10, 1), 0
+	}
+}
 
 // Page says what an answer left out.
 type Page struct {
@@ -25,12 +93,21 @@ type Page struct {
 	Cursor int `json:"cursor,omitempty"` // gives the next page
 }
 
-func paginate[Item any](items []Item, cursor, size int) ([]Item, Page) {
+// How many times mcp.max_results a page holds. Short lines get more.
+const (
+	results      = 1
+	outlineLines = 4
+	sourceLines  = 8
+)
+
+func paginate[Item any](s *Source, items []Item, cursor, factor int) (shown []Item, page Page) {
 	start := min(max(cursor, 0), len(items))
-	if end := start + size; end < len(items) {
-		return items[start:end], Page{More: len(items) - end, Cursor: end}
+	shown = items[start:]
+	if size := cmp.Or(s.pageSize, factor*s.Settings.MaxResults); size < len(shown) {
+		shown, page = shown[:size], Page{More: len(shown) - size, Cursor: start + size}
 	}
-	return items[start:], Page{}
+	s.listed = len(shown)
+	return shown, page
 }
 
 func (p Page) footer() string {
@@ -40,67 +117,21 @@ func (p Page) footer() string {
 	return fmt.Sprintf("[%d more; cursor %d]\n", p.More, p.Cursor)
 }
 
-// Source is an index and the folder that it describes.
-type Source struct {
-	Store *store.Store
-	Root  string
+// each returns a list that is never nil, as JSON's readers expect.
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
 }
 
-// find returns the symbols that a person means by `name`, `Type::name`, `Type.name` or `path:line`.
-func (s Source) find(ctx context.Context, written string) ([]store.Symbol, error) {
-	written = strings.TrimSuffix(strings.TrimSpace(written), "()")
-	if i := strings.LastIndexByte(written, ':'); i > 0 {
-		if line, err := strconv.Atoi(written[i+1:]); err == nil {
-			return s.findAt(ctx, written[:i], line)
-		}
-	}
-	parts := strings.Split(strings.TrimPrefix(strings.ReplaceAll(strings.TrimSuffix(written, "!"), ".", "::"), "crate::"), "::")
-	named, err := s.Store.Named(ctx, parts[len(parts)-1])
-	suffix := "::" + strings.Join(parts, "::")
-	for _, fold := range []func(string) string{strings.Clone, strings.ToLower} {
-		matching := slices.DeleteFunc(slices.Clone(named), func(symbol store.Symbol) bool {
-			return !strings.HasSuffix(fold("::"+symbol.Qualified), fold(suffix))
-		})
-		if len(matching) > 0 {
-			return matching, err
-		}
-	}
-	return []store.Symbol{}, err
-}
-
-func (s Source) findAt(ctx context.Context, file string, line int) ([]store.Symbol, error) {
-	_, symbols, err := s.inFile(ctx, file)
-	for _, symbol := range slices.Backward(symbols) {
-		if symbol.Line <= line && line <= symbol.EndLine && symbol.Kind != "field" {
-			return []store.Symbol{symbol}, err
-		}
-	}
-	return []store.Symbol{}, err
-}
-
-// inFile finds an indexed file by its path, or by the end of that if only one fits.
-func (s Source) inFile(ctx context.Context, written string) (string, []store.Symbol, error) {
-	name := path.Clean(written)
-	if resolved, err := filepath.EvalSymlinks(name); err == nil && filepath.IsAbs(name) {
-		name = strings.TrimPrefix(resolved, s.Root+"/")
-	}
-	entries, err := s.Store.Entries(ctx)
-	if err != nil {
-		return "", nil, err
-	}
-	if i := slices.IndexFunc(entries, func(e store.Entry) bool { return e.Path == name }); i >= 0 {
-		entries = entries[i : i+1]
-	} else {
-		entries = slices.DeleteFunc(entries, func(e store.Entry) bool { return !strings.HasSuffix(e.Path, "/"+name) })
-	}
+func compareBools(a, b bool) int {
 	switch {
-	case len(entries) == 0:
-		return "", nil, fmt.Errorf("%s is not indexed: name a Rust file below %s that is not ignored", written, s.Root)
-	case len(entries) > 1:
-		return "", nil, fmt.Errorf("%d files end in %s, such as %s and %s; give more of the path", len(entries), written, entries[0].Path, entries[1].Path)
-	case entries[0].Skipped != "":
-		return "", nil, fmt.Errorf("%s is not indexed: %s", entries[0].Path, entries[0].Skipped)
+	case a == b:
+		return 0
+	case a:
+		return 1
 	}
-	symbols, err := s.Store.InFile(ctx, entries[0].Path)
-	return entries[0].Path, symbols, err
+	return -1
 }

@@ -12,68 +12,98 @@ import (
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
+
+	"rolekit/indexer/internal/codec"
 )
 
-// version covers the tables and the extractors. An index holds nothing that the
-// sources do not, so one of any other version is migrated by building it again.
-const version = 1
+// ErrUnusable says that the file is missing, damaged or of another version.
+var ErrUnusable = errors.New("the index is missing, damaged or of another version")
 
-const schema = `
-CREATE TABLE files (
-	path TEXT PRIMARY KEY, size INTEGER, mod_time INTEGER, sha256 TEXT,
-	skipped TEXT, -- why the file has no facts
-	facts BLOB
-);
-CREATE TABLE nodes (
-	id INTEGER PRIMARY KEY, name TEXT, qualified TEXT, kind TEXT,
-	path TEXT, line INTEGER, end_line INTEGER, depth INTEGER, signature TEXT
-);
-CREATE TABLE calls (name TEXT, callee INTEGER, caller INTEGER, path TEXT, line INTEGER, confidence TEXT);
-`
+// draftSuffix marks a first index while it is written. It has one name, so a killed writer's is overwritten by the next.
+const draftSuffix = ".new"
 
-// ErrUnusable says that the file is corrupt or of another version. Remove it, and open it again.
-var ErrUnusable = errors.New("the index is damaged or of another version")
+// Store is an open index. One goroutine uses it at a time, and the caller sees to it that there is one writer.
+// Its first error sticks: later calls do nothing, and End returns it.
+type Store struct {
+	path       string
+	db         *sql.DB
+	conn       *sql.Conn
+	statements map[string]*sql.Stmt
+	isDraft    bool
+	err        error
+}
 
-// Store is an open index. The caller sees to it that there is one writer.
-type Store struct{ db *sql.DB }
+func connect(path, pragmas string) *Store {
+	address := url.URL{Scheme: "file", Path: path, RawQuery: pragmas}
+	s := &Store{path: path, statements: map[string]*sql.Stmt{}}
+	if s.db, s.err = sql.Open("sqlite", address.String()); s.err == nil {
+		s.conn, s.err = s.db.Conn(context.Background())
+	}
+	return s
+}
 
-// Open opens or creates the index at path.
-func Open(ctx context.Context, path string) (*Store, error) {
-	address := url.URL{Scheme: "file", Path: path, RawQuery: "_pragma=journal_mode(wal)&_pragma=synchronous(normal)&_pragma=busy_timeout(10000)"}
-	db, err := sql.Open("sqlite", address.String())
-	if err != nil {
+// Open opens the index at path.
+func Open(path string) (*Store, error) {
+	// The log is cut back once it has been copied in. No reader outlives a query, so nothing holds that up for long.
+	s := connect(path, "mode=rw&_pragma=busy_timeout(10000)&_pragma=synchronous(normal)&_pragma=journal_size_limit(4194304)&_pragma=cache_size(-8000)")
+	if found := one[int](s, "PRAGMA user_version"); s.err != nil || found != version {
+		return nil, errors.Join(ErrUnusable, s.Close())
+	}
+	return s, nil
+}
+
+// Draft starts a new index for path, with no log and no indexes. Publish puts it in place.
+func Draft(path string) (*Store, error) {
+	if err := RemoveDraft(path); err != nil {
 		return nil, err
 	}
-	db.SetMaxOpenConns(1)
-	var found, tables int
-	err = db.QueryRowContext(ctx, "SELECT user_version, (SELECT count(*) FROM sqlite_schema) FROM pragma_user_version").Scan(&found, &tables)
-	if err == nil && tables == 0 {
-		_, err = db.ExecContext(ctx, fmt.Sprintf("BEGIN; %s PRAGMA user_version = %d; COMMIT;", schema, version))
-	} else if err == nil && found != version {
-		err = ErrUnusable
+	s := connect(path+draftSuffix, "_pragma=page_size(8192)&_pragma=journal_mode(off)&_pragma=synchronous(off)&_pragma=temp_store(memory)&_pragma=cache_size(-32000)")
+	s.path, s.isDraft = path, true
+	if s.script(fmt.Sprintf("%s PRAGMA user_version = %d;", schema, version)); s.err != nil {
+		return nil, errors.Join(s.err, s.Close())
 	}
+	return s, nil
+}
+
+// IsDraft reports whether the store was empty when the write began.
+func (s *Store) IsDraft() bool { return s.isDraft }
+
+// AddIndexes is for a draft whose nodes are all written.
+func (s *Store) AddIndexes() { s.script(indexes) }
+
+// Publish closes a draft, and replaces the index with it.
+func (s *Store) Publish() error {
+	s.script("PRAGMA journal_mode = wal")
+	if err := errors.Join(s.err, s.Close()); err != nil {
+		return err
+	}
+	file, err := os.Open(s.path + draftSuffix)
 	if err != nil {
-		return nil, errors.Join(err, db.Close())
+		return err
 	}
-	return &Store{db}, nil
+	if err := errors.Join(file.Sync(), file.Close(), Remove(s.path)); err != nil {
+		return err
+	}
+	return os.Rename(s.path+draftSuffix, s.path)
 }
 
-// Close closes the index, which also empties its write-ahead log.
-func (s *Store) Close() error { return s.db.Close() }
-
-// IsUnusable reports whether err calls for a new index.
-func IsUnusable(err error) bool {
-	var failure *sqlite.Error
-	if errors.As(err, &failure) {
-		code := failure.Code() & 0xff
-		return code == sqlite3.SQLITE_CORRUPT || code == sqlite3.SQLITE_NOTADB || code == sqlite3.SQLITE_ERROR
+// Close closes the index.
+func (s *Store) Close() error {
+	for _, statement := range s.statements {
+		_ = statement.Close()
 	}
-	return errors.Is(err, ErrUnusable)
+	if s.conn != nil {
+		_ = s.conn.Close()
+	}
+	if s.db == nil {
+		return nil
+	}
+	return s.db.Close()
 }
 
-// Remove deletes the index at path.
+// Remove deletes the index at path. The file goes first: it is never seen without its log.
 func Remove(path string) (err error) {
-	for _, suffix := range []string{"-wal", "-shm", ""} {
+	for _, suffix := range []string{"", "-wal", "-shm", "-journal"} {
 		if failure := os.Remove(path + suffix); !errors.Is(failure, fs.ErrNotExist) {
 			err = errors.Join(err, failure)
 		}
@@ -81,20 +111,46 @@ func Remove(path string) (err error) {
 	return err
 }
 
-// collect runs a query, and returns what scan makes of each row.
-func collect[Row any](ctx context.Context, s *Store, scan func(*sql.Rows, *Row) error, query string, args ...any) ([]Row, error) {
-	rows, err := s.db.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	all := []Row{}
-	for rows.Next() {
-		var row Row
-		if err := scan(rows, &row); err != nil {
-			return nil, err
+// RemoveDraft deletes what a writer of path that was killed has left.
+func RemoveDraft(path string) error { return Remove(path + draftSuffix) }
+
+// IsUnusable reports whether err calls for a new index.
+func IsUnusable(err error) bool {
+	var failure *sqlite.Error
+	if errors.As(err, &failure) {
+		switch failure.Code() & 0xff {
+		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR, sqlite3.SQLITE_CONSTRAINT:
+			return true
 		}
-		all = append(all, row)
 	}
-	return all, rows.Err()
+	return errors.Is(err, ErrUnusable) || errors.Is(err, codec.ErrDamaged)
 }
+
+// Begin starts a transaction, which sees the index at one moment.
+func (s *Store) Begin() {
+	s.err = nil
+	s.exec("BEGIN")
+}
+
+// End commits, unless there has been an error or one is given.
+func (s *Store) End(err error) error {
+	if s.Fail(err); s.err == nil {
+		s.exec("COMMIT")
+	}
+	if err = s.err; err != nil {
+		s.err = nil
+		s.exec("ROLLBACK")
+		s.err = nil
+	}
+	return err
+}
+
+// Fail makes an error stick, unless there is one already.
+func (s *Store) Fail(err error) {
+	if s.err == nil {
+		s.err = err
+	}
+}
+
+// Err returns the error that has stuck.
+func (s *Store) Err() error { return s.err }

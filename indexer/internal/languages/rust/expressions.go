@@ -1,179 +1,212 @@
 package rust
 
 import (
-	"slices"
-	"strings"
+	"cmp"
+	"strconv"
 	"unicode"
 
+	"rolekit/indexer/internal/extract"
 	"rolekit/indexer/internal/graph"
+	"rolekit/indexer/internal/language"
 	"rolekit/indexer/internal/syntax"
 )
 
-// local is a variable, and the steps that give its value. One of unknown type still hides an outer one.
-type local struct {
-	name  string
-	steps []graph.Step
-}
+// feedingMethods hand their closure an item of the receiver.
+const feedingMethods = `all and_then any filter filter_map find find_map flat_map for_each inspect is_ok_and is_some_and map map_or map_or_else
+	max_by_key min_by_key partition position retain skip_while sort_by_key take_while try_for_each`
 
-func valueOf(itsType graph.Type) []graph.Step {
-	return []graph.Step{{Kind: graph.Value, Type: itsType}}
-}
-
-func then(steps []graph.Step, kind graph.StepKind, name string) []graph.Step {
-	if len(steps) == 0 || len(steps) > maxLinks {
-		steps = valueOf(graph.Type{})
+func member(space graph.Space) extract.Handler {
+	return func(e *extract.Extractor, node syntax.Node) *graph.Expr {
+		return e.Member(asValue(e.Visit(node.Field("value"))), node.Field("field"), space)
 	}
-	return append(slices.Clip(steps), graph.Step{Kind: kind, Name: strings.TrimPrefix(name, "r#")})
 }
 
-// expression records the calls in a node, and the variables that it binds.
-func (e *extractor) expression(node syntax.Node, kind string) {
-	outer := len(e.locals)
-	switch kind {
-	case "call_expression":
-		e.walkChildren(node)
-		e.call(node)
-		return
-	case "let_declaration", "let_condition":
-		e.walk(node.Field("value"))
-		e.walk(node.Field("alternative"))
-		steps := e.steps(node.Field("value"), 0)
-		if declared := node.Field("type"); declared.Exists() {
-			steps = valueOf(e.typeOf(declared, 0))
+// asValue makes a value of a path, which may name a unit struct or a variant.
+func asValue(expr *graph.Expr) *graph.Expr {
+	if expr != nil && (expr.Op == graph.OpName || expr.Op == graph.OpMember && expr.Space == graph.Values) {
+		return expr.Instance()
+	}
+	return expr
+}
+
+func callee(e *extract.Extractor, node syntax.Node) *graph.Expr {
+	if node.Kind() != "field_expression" {
+		return e.Visit(node)
+	}
+	return e.Member(asValue(e.Visit(node.Field("value"))), node.Field("field"), graph.Values)
+}
+
+func genericFunction(e *extract.Extractor, node syntax.Node) *graph.Expr {
+	return callee(e, node.Field("function")).Apply(typeArguments(e, node.Field("type_arguments"))...)
+}
+
+func call(e *extract.Extractor, node syntax.Node) *graph.Expr {
+	mark, arguments := e.Here(), node.Field("arguments")
+	function := callee(e, node.Field("function"))
+	result := e.Promote(mark, graph.Calls, function.Call())
+	if function != nil && function.Op == graph.OpSelf {
+		e.Use(graph.Calls, node, result)
+	}
+	if head := function.Head(); head != nil && head.Op == graph.OpMember && language.OneOf(head.Name, feedingMethods) {
+		e.Feed(arguments.Last(), head.Of.Derive(graph.ByCallback))
+	}
+	var first *graph.Expr
+	for argument := range arguments.All() {
+		if value := e.Visit(argument); argument == arguments.First() {
+			first = value
 		}
-		e.bind(node.Field("pattern"), steps, 0)
-		return
-	case "if_expression":
-		e.walk(node.Field("condition"))
-		e.walk(node.Field("consequence"))
-		e.locals = e.locals[:outer]
-		e.walk(node.Field("alternative"))
-	case "for_expression":
-		e.walk(node.Field("value"))
-		e.bind(node.Field("pattern"), nil, 0)
-		e.walk(node.Field("body"))
-	case "match_expression":
-		e.walk(node.Field("value"))
-		matched := e.steps(node.Field("value"), 0)
-		for _, arm := range node.Field("body").Children() {
-			e.bind(arm.Field("pattern").First(), matched, 0)
-			e.walk(arm.Field("pattern").Field("condition"))
-			e.walk(arm.Field("value"))
-			e.locals = e.locals[:outer]
-		}
-	case "closure_expression":
-		e.bindParameters(node.Field("parameters"))
-		e.walk(node.Field("body"))
-	case "block", "while_expression":
-		e.walkChildren(node)
-	default:
-		e.walkChildren(node)
-		return
 	}
-	e.locals = e.locals[:outer]
+	return cmp.Or(wrapped(function, first), result)
 }
 
-func (e *extractor) call(node syntax.Node) {
-	function := callee(node)
-	steps := e.callSteps(function, 0)
-	if len(steps) == 0 {
-		return
-	}
-	line := function.Line()
-	if method := function.Field("field"); method.Exists() {
-		line = method.Line()
-	}
-	e.facts.Calls = append(e.facts.Calls, graph.Call{Caller: e.scope, Line: line, Steps: steps})
-}
-
-func callee(call syntax.Node) syntax.Node {
-	function := call.Field("function")
-	if function.Kind() == "generic_function" {
-		return function.Field("function")
-	}
-	return function
-}
-
-func (e *extractor) callSteps(function syntax.Node, depth int) []graph.Step {
-	if function.Kind() == "field_expression" {
-		return then(e.steps(function.Field("value"), depth+1), graph.Method, function.Field("field").Text())
-	}
-	switch path := pathOf(function); {
-	case len(path) == 1 && e.find(path[0]) >= 0: // a closure
-	case len(path) > 0 && !slices.Contains(e.generics, path[0]):
-		return []graph.Step{{Kind: graph.Function, Type: graph.Type{Path: path}}}
-	case function.Kind() == "scoped_identifier": // T::f() or <T as Trait>::f()
-		return then(nil, graph.Method, function.Field("name").Text())
+// wrapped returns the value of Some(x), Box::new(x) and their like, which need the argument's type.
+func wrapped(function, argument *graph.Expr) *graph.Expr {
+	switch {
+	case function == nil || argument == nil:
+	case function.Op == graph.OpName && (function.Name == "Some" || function.Name == "Ok"):
+		return graph.Builtin("Option", argument).Instance()
+	case function.Op != graph.OpMember || !language.OneOf(function.Of.HeadName(), pointers+" "+cells) || function.Of.Op == graph.OpCall:
+	case function.Name == "new" || function.Name == "pin":
+		return function.Of.Head().Apply(asValue(argument)).Instance()
+	case function.Name == "clone":
+		return argument
 	}
 	return nil
 }
 
-// steps returns how an expression gets its value, or nil if that cannot be told.
-func (e *extractor) steps(node syntax.Node, depth int) []graph.Step {
-	if depth > maxLinks {
-		return nil
-	}
-	switch node.Kind() {
-	case "self":
-		return valueOf(graph.Type{Path: graph.Path{"Self"}})
-	case "identifier", "scoped_identifier":
-		if i := e.find(node.Text()); i >= 0 {
-			return e.locals[i].steps
+func structLiteral(e *extract.Extractor, node syntax.Node) *graph.Expr {
+	value := e.Visit(node.Field("name")).Instance()
+	for initializer := range node.Field("body").Children() {
+		if initializer.Kind() != "base_field_initializer" && initializer.Kind() != "attribute_item" {
+			e.Member(value, initializer.Field("field").Or(initializer.First()), graph.Fields)
 		}
-		if path := pathOf(node); len(path) > 0 && !slices.Contains(e.generics, path[0]) { // a constant, a unit struct or a variant
-			return []graph.Step{{Kind: graph.Function, Type: graph.Type{Path: path}}}
-		}
-	case "struct_expression":
-		return valueOf(e.typeOf(node.Field("name"), 0))
-	case "call_expression":
-		return e.callSteps(callee(node), depth)
-	case "field_expression":
-		return then(e.steps(node.Field("value"), depth+1), graph.Field, node.Field("field").Text())
-	case "try_expression":
-		return then(e.steps(node.First(), depth+1), graph.Unwrap, "")
-	case "reference_expression":
-		return e.steps(node.Field("value"), depth+1)
-	case "parenthesized_expression", "await_expression":
-		return e.steps(node.First(), depth+1)
+		e.Visit(initializer)
 	}
-	return nil
+	return value
 }
 
-func (e *extractor) find(name string) int {
-	for i, variable := range slices.Backward(e.locals) {
-		if variable.name == name {
-			return i
-		}
+func index(e *extract.Extractor, node syntax.Node) *graph.Expr {
+	if node.Last().Kind() == "range_expression" {
+		e.Visit(node.Last())
+		return e.Visit(node.First())
 	}
-	return -1
+	return extract.Derived(graph.ByIndex)(e, node)
 }
 
-func (e *extractor) bindParameters(list syntax.Node) {
-	for _, parameter := range list.Children() {
-		if parameter.Kind() == "parameter" {
-			e.bind(parameter.Field("pattern"), valueOf(e.typeOf(parameter.Field("type"), 0)), 0)
-		} else {
-			e.bind(parameter, nil, 0)
+func cast(e *extract.Extractor, node syntax.Node) *graph.Expr {
+	e.Visit(node.Field("value"))
+	return e.Visit(node.Field("type")).Instance()
+}
+
+func tuple(e *extract.Extractor, node syntax.Node) *graph.Expr {
+	return graph.Builtin(graph.Tuple, e.VisitEach(node)...).Instance()
+}
+
+func block(e *extract.Extractor, node syntax.Node) (last *graph.Expr) {
+	defer e.CloseBlock(e.OpenBlock())
+	for child := range node.All() {
+		if value := e.Visit(child); child.IsNamed() && !child.IsComment() {
+			last = value
 		}
 	}
+	return last
+}
+
+func closure(e *extract.Extractor, node syntax.Node) {
+	item := e.Fed(node)
+	e.Closure(func() {
+		parameters(e, node.Field("parameters"), item)
+		e.VisitExcept(node, "parameters")
+	})
+}
+
+func let(e *extract.Extractor, node syntax.Node) {
+	value := asValue(e.Visit(node.Field("value")))
+	e.Visit(node.Field("alternative"))
+	bind(e, node.Field("pattern"), cmp.Or(e.Visit(node.Field("type")).Instance(), value))
+}
+
+// conditional gives the value of the first branch: the others have the same type.
+func conditional(e *extract.Extractor, node syntax.Node) *graph.Expr {
+	mark := e.OpenBlock()
+	e.Visit(node.Field("condition"))
+	value := e.Visit(node.Field("consequence").Or(node.Field("body")))
+	e.CloseBlock(mark)
+	e.Visit(node.Field("alternative"))
+	return value
+}
+
+func loop(e *extract.Extractor, node syntax.Node) {
+	items := e.Visit(node.Field("value"))
+	defer e.CloseBlock(e.OpenBlock())
+	bind(e, node.Field("pattern"), items.Derive(graph.ByIteration))
+	e.Visit(node.Field("body"))
+}
+
+func match(e *extract.Extractor, node syntax.Node) (result *graph.Expr) {
+	value := e.Visit(node.Field("value"))
+	for arm := range node.Field("body").Children() {
+		mark := e.OpenBlock()
+		if pattern := arm.Field("pattern"); pattern.First().Role() != "condition" {
+			bind(e, pattern.First(), value)
+		}
+		e.Visit(arm.Field("pattern").Field("condition"))
+		result = cmp.Or(result, e.Visit(arm.Field("value")))
+		e.CloseBlock(mark)
+	}
+	return result
 }
 
 // bind declares the variables of a pattern that matches a value.
-func (e *extractor) bind(pattern syntax.Node, steps []graph.Step, depth int) {
-	children := pattern.Children()
-	switch kind := pattern.Kind(); {
-	case depth > maxLinks || kind == "scoped_identifier":
+func bind(e *extract.Extractor, pattern syntax.Node, value *graph.Expr) {
+	if !pattern.Exists() || !e.Descend() {
 		return
-	case kind == "identifier" || kind == "shorthand_field_identifier":
-		if name := pattern.Text(); name != "" && !unicode.IsUpper(rune(name[0])) {
-			e.locals = append(e.locals, local{name, steps})
-		}
-	case kind == "tuple_struct_pattern" && len(children) == 2 && (children[0].Text() == "Some" || children[0].Text() == "Ok"):
-		steps = then(steps, graph.Unwrap, "")
-	case kind != "mut_pattern" && kind != "ref_pattern" && kind != "reference_pattern":
-		steps = nil
 	}
-	for _, child := range children {
-		e.bind(child, steps, depth+1)
+	defer e.Ascend()
+	switch name := extract.Spelling(pattern); pattern.Kind() {
+	case "identifier", "shorthand_field_identifier":
+		if name != "" && unicode.IsUpper(rune(name[0])) {
+			e.Visit(pattern) // a constant or a variant
+		} else {
+			e.Bind(name, value)
+		}
+	case "scoped_identifier", "macro_invocation":
+		e.Visit(pattern)
+	case "struct_pattern":
+		owner := e.Visit(pattern.Field("type")).Instance()
+		for field := range pattern.Children() {
+			if field.Kind() == "field_pattern" {
+				bind(e, field.Field("pattern").Or(field.Field("name")), e.Member(owner, field.Field("name"), graph.Fields))
+			}
+		}
+	case "tuple_struct_pattern":
+		if head := pattern.Field("type"); head.Text() == "Some" || head.Text() == "Ok" {
+			bind(e, pattern.Last(), value.Derive(graph.ByUnwrap))
+		} else {
+			bindPositions(e, pattern, e.Visit(head).Instance())
+		}
+	case "tuple_pattern":
+		bindPositions(e, pattern, value)
+	case "slice_pattern":
+		value = nil
+		fallthrough
+	default:
+		for child := range pattern.Children() {
+			bind(e, child, value)
+		}
+	}
+}
+
+func bindPositions(e *extract.Extractor, pattern syntax.Node, value *graph.Expr) {
+	position := 0
+	for child := range pattern.All() {
+		switch {
+		case child.Kind() == ",":
+			position++
+		case child.Kind() == "remaining_field_pattern":
+			value = nil
+		case child.IsNamed() && child.Role() != "type":
+			bind(e, child, value.Member(strconv.Itoa(position), graph.Fields))
+		}
 	}
 }

@@ -1,43 +1,91 @@
-// Package rust extracts and resolves Rust, with no compiler.
+// Package rust indexes Rust.
 package rust
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"path"
-	"strings"
 
-	"github.com/BurntSushi/toml"
-	sitter "github.com/tree-sitter/go-tree-sitter"
 	grammar "github.com/tree-sitter/tree-sitter-rust/bindings/go"
 
+	"rolekit/indexer/internal/extract"
 	"rolekit/indexer/internal/graph"
-	"rolekit/indexer/internal/syntax"
+	"rolekit/indexer/internal/language"
 )
 
-// Language is Rust.
-type Language struct{}
-
-// Claims takes .rs files and Cargo manifests.
-func (Language) Claims(name string) bool {
-	return path.Ext(name) == ".rs" || path.Base(name) == "Cargo.toml"
+// New returns the language.
+func New() *language.Language {
+	return &language.Language{
+		Name: "rust", Separator: "::", Rules: rules{},
+		Readers:       map[string]language.Reader{".rs": language.NewReader(grammar.Language(), spec)},
+		Manifests:     map[string]func([]byte) (graph.Manifest, error){"Cargo.toml": readCargo},
+		ShareManifest: func(file *graph.File) []graph.Share { return []graph.Share{{Group: crateGroup + file.Manifest.Name}} },
+	}
 }
 
-// Extract reads a source file's facts, or a manifest's crate name.
-func (Language) Extract(ctx context.Context, name string, text []byte) (graph.File, error) {
-	if path.Ext(name) != ".rs" {
-		var manifest struct{ Package, Lib struct{ Name string } }
-		err := toml.Unmarshal(text, &manifest)
-		return graph.File{Path: name, Project: strings.ReplaceAll(cmp.Or(manifest.Lib.Name, manifest.Package.Name), "-", "_")}, err
+// The groups of shares, each followed by a name.
+const (
+	crateGroup = "rust crate "  // its manifest
+	modGroup   = "rust mod "    // the declarations that may have that file as their body
+	implGroup  = "rust impl "   // the blocks for a type of that name, under "", and their members
+	aliasGroup = "rust alias "  // the other names of a type
+	macroGroup = "rust macro "  // macros are seen by their place in the text, which no path says
+	traitGroup = "rust method " // the traits with such a method
+)
+
+func spec() extract.Spec {
+	do := extract.Statement
+	return extract.Spec{
+		Separator: "::", Mask: maskNightly,
+		Keywords: map[string]graph.Class{"fn": graph.Method, "struct": graph.Struct, "enum": graph.Struct, "trait": graph.Interface},
+		Begin: func(e *extract.Extractor) {
+			e.Symbol().Flags |= graph.Test.When(language.InFolder(e.File.Path, "tests", "benches") || path.Base(e.File.Path) == "tests.rs")
+		},
+		Handlers: map[string]extract.Handler{
+			"function_item function_signature_item": do(function),
+			"struct_item enum_item union_item":      do(dataType),
+			"trait_item":                            do(trait),
+			"impl_item":                             do(impl),
+			"mod_item":                              do(module),
+			"const_item static_item":                do(constant),
+			"type_item associated_type":             do(alias),
+			"field_declaration":                     do(field),
+			"ordered_field_declaration_list":        do(tupleFields),
+			"enum_variant":                          do(variant),
+			"use_declaration":                       do(useDeclaration),
+			"extern_crate_declaration":              do(externCrate),
+			"attribute_item":                        do(attribute),
+			"macro_definition":                      do(macroDefinition),
+			"macro_invocation":                      macroInvocation,
+
+			"inner_attribute_item visibility_modifier lifetime label": extract.Skip,
+
+			"type_identifier scoped_type_identifier":   pathIn(graph.Types),
+			"identifier scoped_identifier self":        pathIn(graph.Values),
+			"primitive_type":                           extract.BuiltinType,
+			"generic_type generic_type_with_turbofish": genericType,
+			"reference_type pointer_type":              extract.Through("type"),
+			"dynamic_type abstract_type":               extract.Through("trait"),
+			"bounded_type":                             boundedType,
+			"array_type":                               extract.Container(graph.List),
+			"tuple_type":                               extract.Container(graph.Tuple),
+
+			"call_expression":                   call,
+			"generic_function":                  genericFunction,
+			"field_expression":                  member(graph.Fields),
+			"struct_expression":                 structLiteral,
+			"closure_expression":                do(closure),
+			"let_declaration let_condition":     do(let),
+			"if_expression while_expression":    conditional,
+			"for_expression":                    do(loop),
+			"match_expression":                  match,
+			"block":                             block,
+			"try_expression":                    extract.Derived(graph.ByUnwrap),
+			"index_expression":                  index,
+			"type_cast_expression":              cast,
+			"tuple_expression":                  tuple,
+			"array_expression":                  extract.Collection,
+			"string_literal raw_string_literal": extract.Literal("str"),
+			"reference_expression":              extract.Through("value"),
+			"parenthesized_expression await_expression unary_expression unsafe_block": extract.Last,
+		},
 	}
-	language := sitter.NewLanguage(grammar.Language())
-	e := &extractor{scope: graph.NoSymbol}
-	e.parse = func(text string, line int, use func(syntax.Node)) bool {
-		return syntax.Parse(ctx, language, []byte(text), line, use)
-	}
-	if !e.parse(string(text), 1, e.walkChildren) {
-		return graph.File{Path: name}, errors.New("parsing it took too long")
-	}
-	return graph.File{Path: name, Facts: e.facts}, nil
 }

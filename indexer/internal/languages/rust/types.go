@@ -2,70 +2,126 @@ package rust
 
 import (
 	"slices"
-	"strings"
 
+	"rolekit/indexer/internal/extract"
 	"rolekit/indexer/internal/graph"
 	"rolekit/indexer/internal/syntax"
 )
 
-// maxLinks bounds a path, a type's nesting and a chain of calls.
-const maxLinks = 24
+func pathIn(space graph.Space) extract.Handler {
+	return func(e *extract.Extractor, node syntax.Node) *graph.Expr { return visitPath(e, node, space) }
+}
 
-// pathOf returns a name's segments without generic arguments, or nil if it is no plain path.
-func pathOf(node syntax.Node) (path graph.Path) {
-	for range maxLinks {
-		switch node.Kind() {
-		case "identifier", "type_identifier", "primitive_type", "self", "super", "crate":
-			return append(graph.Path{strings.TrimPrefix(node.Text(), "r#")}, path...)
-		case "scoped_identifier", "scoped_type_identifier":
-			if path = append(graph.Path{strings.TrimPrefix(node.Field("name").Text(), "r#")}, path...); !node.Field("path").Exists() {
-				return path
-			}
-			node = node.Field("path")
-		case "generic_type", "generic_type_with_turbofish":
-			node = node.Field("type")
-		case "generic_function":
-			node = node.Field("function")
-		default:
-			return nil
+// visitPath records each segment of a path. The last is in space, and those before it are types or modules.
+func visitPath(e *extract.Extractor, node syntax.Node, space graph.Space) *graph.Expr {
+	if !e.Descend() {
+		return nil
+	}
+	defer e.Ascend()
+	switch node.Kind() {
+	case "scoped_identifier", "scoped_type_identifier":
+		if prefix := node.Field("path"); prefix.Exists() {
+			return e.Member(visitPath(e, prefix, graph.Types), node.Field("name"), space)
 		}
+		return e.Open(externPrefix + node.Field("name").Text())
+	case "bracketed_type":
+		if qualified := node.Child("qualified_type"); qualified.Exists() {
+			// <T as Trait>::f is T's f, unless T could be anything.
+			itsType, itsTrait := e.Visit(qualified.Field("type")), e.Visit(qualified.Field("alias"))
+			if itsType != nil && itsType.Op != graph.OpParam {
+				return itsType
+			}
+			return itsTrait
+		}
+		return e.Visit(node.First())
+	case "identifier", "type_identifier", "self", "super", "crate":
+		return segment(e, node, space)
+	}
+	return e.Visit(node)
+}
+
+// segment returns what the first name of a path means.
+func segment(e *extract.Extractor, node syntax.Node, space graph.Space) *graph.Expr {
+	switch name := node.Text(); {
+	case name == "Self":
+		return self(e)
+	case name == "self" && space == graph.Values:
+		return self(e).Instance()
+	case isModuleKeyword(name):
+		return e.Open(name)
+	}
+	return e.Name(node, space)
+}
+
+// self returns the enum for a variant's fields.
+func self(e *extract.Extractor) *graph.Expr {
+	if at := e.EnclosingType(); e.File.Details[at].Kind == "variant" && len(e.File.Symbols[at].Bases) > 0 {
+		return e.File.Symbols[at].Bases[0]
+	}
+	return e.Self()
+}
+
+func genericType(e *extract.Extractor, node syntax.Node) *graph.Expr {
+	return visitPath(e, node.Field("type"), graph.Types).Apply(typeArguments(e, node.Field("type_arguments"))...)
+}
+
+// typeArguments takes the Item of an iterator and the Output of a future as arguments like any other.
+func typeArguments(e *extract.Extractor, list syntax.Node) (args []*graph.Expr) {
+	for argument := range list.Children() {
+		switch argument.Kind() {
+		case "lifetime":
+		case "type_binding":
+			args = append(args, e.Visit(argument.Field("type")))
+		default:
+			args = append(args, e.Visit(argument))
+		}
+	}
+	return args
+}
+
+func boundedType(e *extract.Extractor, node syntax.Node) *graph.Expr {
+	if bounds := slices.DeleteFunc(e.VisitEach(node), isNil); len(bounds) > 0 {
+		return bounds[0]
 	}
 	return nil
 }
 
-func lastOf(path graph.Path) string {
-	if len(path) == 0 {
-		return ""
+func generics(e *extract.Extractor, item syntax.Node) {
+	list := item.Field("type_parameters")
+	for parameter := range list.Children() {
+		if kind := parameter.Kind(); kind == "type_parameter" || kind == "const_parameter" {
+			e.Generic(parameter.Field("name").Text())
+		}
 	}
-	return path[len(path)-1]
+	bound := func(name, bounds syntax.Node) {
+		if bounds.Exists() {
+			e.Bound(name.Text(), slices.DeleteFunc(e.VisitEach(bounds), isNil)...)
+		}
+	}
+	for parameter := range list.Children() {
+		bound(parameter.Field("name"), parameter.Field("bounds"))
+		e.Visit(parameter.Field("default_type"))
+	}
+	for predicate := range item.Child("where_clause").Children() {
+		e.Visit(predicate.Field("left"))
+		bound(predicate.Field("left"), predicate.Field("bounds"))
+	}
 }
 
-// typeOf returns the type whose methods a value of the written type has.
-func (e *extractor) typeOf(node syntax.Node, depth int) graph.Type {
-	switch kind := node.Kind(); {
-	case depth > maxLinks:
-		return graph.Type{}
-	case kind == "reference_type":
-		return e.typeOf(node.Field("type"), depth+1)
-	case kind == "dynamic_type" || kind == "abstract_type":
-		return e.typeOf(node.Field("trait"), depth+1)
-	case kind == "bounded_type":
-		return e.typeOf(node.First(), depth+1)
+// typeName returns the name that a written type goes by.
+func typeName(node syntax.Node) string {
+	for {
+		switch node.Kind() {
+		case "generic_type", "reference_type":
+			node = node.Field("type")
+		case "dynamic_type":
+			node = node.Field("trait")
+		case "scoped_type_identifier":
+			node = node.Field("name")
+		case "array_type":
+			return graph.List
+		default:
+			return extract.Tidy(extract.Spelling(node))
+		}
 	}
-	path := pathOf(node)
-	if len(path) == 0 || slices.Contains(e.generics, path[0]) {
-		return graph.Type{}
-	}
-	argument := node.Field("type_arguments").First()
-	switch name := lastOf(path); {
-	case !argument.Exists():
-	case name == "Box" || name == "Rc" || name == "Arc":
-		inner := e.typeOf(argument, depth+1)
-		inner.IsShared = inner.IsShared || name != "Box"
-		return inner
-	case name == "Option" || name == "Result":
-		inner := e.typeOf(argument, depth+1)
-		return graph.Type{Path: path, Inner: &inner}
-	}
-	return graph.Type{Path: path}
 }

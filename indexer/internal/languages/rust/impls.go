@@ -1,0 +1,97 @@
+package rust
+
+import (
+	"slices"
+
+	"rolekit/indexer/internal/graph"
+	"rolekit/indexer/internal/language"
+	"rolekit/indexer/internal/resolve"
+)
+
+// inImpls returns a type's impl blocks for the name "", and else their members of a name.
+func inImpls(s *resolve.Session, of resolve.Value, name string) (found []resolve.Def) {
+	typeName := of.TypeName()
+	for _, written := range append([]string{typeName}, s.SharedNames(aliasGroup+typeName)...) {
+		for _, def := range s.Shared(implGroup+written, name) {
+			if self := s.Self(def); self.Kind == of.Kind && self.Def == of.Def && self.TypeName() == typeName && !slices.Contains(found, def) {
+				found = append(found, def)
+			}
+		}
+	}
+	// A type's own function hides a trait's.
+	isFromTrait := func(def resolve.Def) bool { return len(def.Parent().Symbol().Bases) > 0 }
+	if name != "" && slices.ContainsFunc(found, func(def resolve.Def) bool { return !isFromTrait(def) }) {
+		return slices.DeleteFunc(found, isFromTrait)
+	}
+	return found
+}
+
+func (rules) Attached(s *resolve.Session, owner resolve.Def, name string) []resolve.Def {
+	if owner.Symbol().Class == graph.Interface && len(s.Children(owner, name, graph.AnySpace)) > 0 {
+		return nil // an impl for `dyn Trait` says nothing of the trait's own methods
+	}
+	return inImpls(s, resolve.Value{Kind: resolve.Type, Def: owner}, name)
+}
+
+// Beyond tries the workspace's impls for outside types, traits' default methods, the standard library, and what the receiver dereferences to.
+func (rules) Beyond(s *resolve.Session, from resolve.Def, receiver resolve.Value, name string, space graph.Space) resolve.Value {
+	if receiver.Kind == resolve.Type && len(receiver.Def.Symbol().Bases) > 0 && receiver.Def.Symbol().Class == graph.Struct {
+		isInstance := receiver.IsInstance
+		receiver = resolve.Value{Args: s.Supertypes(receiver)}.Arg(0) // a variant's enum
+		receiver.IsInstance = isInstance
+	}
+	if space == graph.Fields && receiver.Name == graph.Tuple {
+		return receiver.Field(name)
+	}
+	if space != graph.Fields && receiver.TypeName() != "" {
+		if found := fromImpls(s, receiver, name, space); found.IsFound() {
+			return found
+		}
+		if found := standard(receiver, name); found.IsFound() {
+			return found
+		}
+	}
+	if target, ok := dereferenced(s, receiver); ok && receiver.IsInstance {
+		return s.Member(from, target, name, space).Or(resolve.Value{Kind: resolve.Missing})
+	}
+	switch {
+	case space == graph.Fields:
+	case s.HasGroup(traitGroup + name):
+		return resolve.Value{Kind: resolve.Missing} // a blanket impl may give it to any type
+	case receiver.Kind == resolve.Type && language.OneOf(name, "cmp eq fmt hash into ne partial_cmp to_string try_into"):
+		return resolve.Value{Kind: resolve.Opaque}
+	}
+	return resolve.Value{}
+}
+
+func fromImpls(s *resolve.Session, receiver resolve.Value, name string, space graph.Space) resolve.Value {
+	if receiver.Kind == resolve.Foreign {
+		if found := slices.DeleteFunc(inImpls(s, receiver, name), func(def resolve.Def) bool { return def.Symbol().Space&space == 0 }); len(found) > 0 {
+			return s.Meaning(found, receiver)
+		}
+	}
+	if !s.HasGroup(traitGroup + name) {
+		return resolve.Value{}
+	}
+	for _, block := range inImpls(s, receiver, "") {
+		for _, base := range block.Symbol().Bases {
+			if found, _ := s.Inherited(s.Eval(block.File, base), name, space); found.IsFound() {
+				return found
+			}
+		}
+	}
+	return resolve.Value{}
+}
+
+func dereferenced(s *resolve.Session, receiver resolve.Value) (target resolve.Value, ok bool) {
+	switch {
+	case receiver.Kind == resolve.Foreign && language.OneOf(receiver.Name, pointers):
+		return receiver.Arg(0), true
+	case receiver.Kind == resolve.Type:
+		if defs := s.Own(receiver.Def, "Target", graph.Types); len(defs) > 0 {
+			target = s.Meaning(defs, receiver).Instance()
+			return target, target.Def != receiver.Def
+		}
+	}
+	return target, false
+}

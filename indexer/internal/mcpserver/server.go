@@ -1,0 +1,108 @@
+// Package mcpserver offers an index's questions as MCP tools.
+package mcpserver
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"rolekit/indexer/internal/live"
+	"rolekit/indexer/internal/query"
+	"rolekit/internal/command"
+)
+
+// Options are those of indexer.Serve.
+type Options struct {
+	Root string
+	Full bool
+	Jobs []string
+}
+
+// Serve answers on standard input and output until the client goes away.
+func Serve(ctx context.Context, options Options) error {
+	s := &server{ctx: ctx, root: options.Root}
+	defer s.stop()
+	protocol := mcp.NewServer(&mcp.Implementation{Name: "roleindex", Version: command.Version}, &mcp.ServerOptions{
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+	})
+	offered := toolsFor(options.Full, options.Jobs)
+	for _, t := range offered {
+		protocol.AddTool(t.declaration(), s.handler(t))
+	}
+	if len(offered) > 0 {
+		_, _ = s.open() // each call tries again, and says why it fails
+	}
+	if err := protocol.Run(ctx, &mcp.StdioTransport{}); ctx.Err() == nil {
+		return err
+	}
+	return nil
+}
+
+type server struct {
+	ctx  context.Context
+	root string
+
+	mutex    sync.Mutex
+	index    *live.Index
+	unfollow func()
+}
+
+func (s *server) open() (index *live.Index, err error) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.index == nil {
+		if s.index, err = live.New(s.root); err == nil {
+			s.unfollow = s.index.Follow(s.ctx)
+		}
+	}
+	return s.index, err
+}
+
+func (s *server) stop() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if s.unfollow != nil {
+		s.unfollow()
+	}
+}
+
+// handler answers in text alone: structured output would be paid for twice.
+func (s *server) handler(t tool) mcp.ToolHandler {
+	return func(ctx context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		result := &mcp.CallToolResult{}
+		if text, err := s.answer(ctx, t, request.Params.Arguments); err != nil {
+			result.SetError(err)
+		} else {
+			result.Content = []mcp.Content{&mcp.TextContent{Text: text}}
+		}
+		return result, nil
+	}
+}
+
+func (s *server) answer(ctx context.Context, t tool, arguments []byte) (string, error) {
+	c, err := t.decode(arguments)
+	if err != nil {
+		return "", err
+	}
+	index, err := s.open()
+	if err != nil {
+		return "", err
+	}
+	if t.isImpatient && index.IsBuilding() {
+		return fmt.Sprintf("the first index of %s is being built; other tools wait for it\n", index.Root), nil
+	}
+	answer, err := live.Ask(ctx, index, c.question, c.Request)
+	if err != nil {
+		return "", err
+	}
+	return answer.String(), nil
+}
+
+// call is a tool's arguments, decoded.
+type call struct {
+	question query.Question
+	query.Request
+	firstLine, lastLine int
+}

@@ -1,0 +1,144 @@
+// Package settings reads roleindex's settings: the user's file, then the workspace's, then the environment.
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+
+	"rolekit/internal/suggest"
+	"rolekit/internal/textfile"
+	"rolekit/internal/tomlspan"
+	"rolekit/internal/xdg"
+)
+
+const (
+	// WorkspaceFile is looked for in the root.
+	WorkspaceFile = "roleindex.toml"
+	schema        = 1
+	maxFileSize   = 1 << 20
+)
+
+// Settings are all optional.
+type Settings struct {
+	WriteDebounceMS  int
+	RenameSimilarity float64
+	FollowSymlinks   bool
+	MaxOutputTokens  int
+	RRFK             int
+	MaxResults       int
+	MaxFileSize      int
+}
+
+// Default returns the settings of a user who has set none.
+func Default() Settings {
+	return Settings{WriteDebounceMS: 2000, RenameSimilarity: 0.80, MaxOutputTokens: 16384, RRFK: 60, MaxResults: 50, MaxFileSize: 524288}
+}
+
+// setter takes a value as it is written in the environment.
+type setter func(text string) error
+
+func (s *Settings) setters() map[string]setter {
+	return map[string]setter{
+		"schema":                               number(new(int), schema, schema),
+		"indexing.write_debounce_ms":           number(&s.WriteDebounceMS, 0, 3_600_000),
+		"indexing.rename_similarity_threshold": number(&s.RenameSimilarity, 0, 1),
+		"indexing.follow_symlinks":             boolean(&s.FollowSymlinks),
+		"retrieval.max_output_tokens":          number(&s.MaxOutputTokens, 100, 1_000_000),
+		"retrieval.rrf_k":                      number(&s.RRFK, 1, 10_000),
+		"mcp.max_results":                      number(&s.MaxResults, 1, 100_000),
+		"mcp.max_file_size":                    number(&s.MaxFileSize, 1, 32<<20),
+		// Reserved: checked, and then unused, as no code of the workspace is run and no model is loaded.
+		"indexing.safe_mode":       boolean(new(bool)),
+		"embedding.model_name":     func(string) error { return nil },
+		"embedding.dimensionality": number(new(int), 1, 65_536),
+		"embedding.batch_size":     number(new(int), 1, 65_536),
+		"embedding.prefilter_k":    number(new(int), 1, 1_000_000),
+	}
+}
+
+func number[Number int | float64](into *Number, lowest, highest Number) setter {
+	return func(text string) error {
+		parsed, err := strconv.ParseFloat(text, 64)
+		if value := Number(parsed); err == nil && float64(value) == parsed && value >= lowest && value <= highest {
+			*into = value
+			return nil
+		}
+		return fmt.Errorf("should be a number from %v to %v", lowest, highest)
+	}
+}
+
+func boolean(into *bool) setter {
+	return func(text string) (err error) {
+		if *into, err = strconv.ParseBool(text); err != nil {
+			return errors.New("should be true or false")
+		}
+		return nil
+	}
+}
+
+// Load returns the settings for a workspace.
+func Load(root string) (Settings, error) {
+	s := Default()
+	setters, files := s.setters(), []string{filepath.Join(root, WorkspaceFile)}
+	if dir, err := xdg.Config("roleindex"); err == nil {
+		files = slices.Insert(files, 0, filepath.Join(dir, "config.toml"))
+	}
+	for _, file := range files {
+		if err := loadFile(file, setters); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return s, err
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(setters)) {
+		variable := "ROLEINDEX_" + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))
+		if text := strings.TrimSpace(os.Getenv(variable)); text != "" {
+			if err := setters[key](text); err != nil {
+				return s, fmt.Errorf("%s=%s: it %w", variable, text, err)
+			}
+		}
+	}
+	return s, nil
+}
+
+func loadFile(name string, setters map[string]setter) error {
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	content, err := textfile.ReadAll(file, name, maxFileSize)
+	if err != nil {
+		return err
+	}
+	text := textfile.Clean(content)
+	document, err := tomlspan.Parse(name, text)
+	if err != nil {
+		return err
+	}
+	tomlspan.Walk(document.Spans, func(span tomlspan.Span) {
+		key := strings.ToLower(strings.Join(span.Path, "."))
+		if at := textfile.PositionAt(name, text, span.KeyStarts[0]); err != nil || span.IsHeader || span.IsInline {
+			return
+		} else if setters[key] == nil {
+			err = at.Errorf("unknown key %q%s", key, suggest.Hint(key, slices.Sorted(maps.Keys(setters))))
+		} else if problem := setters[key](written(document, span.Path)); problem != nil {
+			err = at.Errorf("%s %w", key, problem)
+		}
+	})
+	return err
+}
+
+func written(document *tomlspan.Document, path []string) string {
+	table := document.Values
+	for _, key := range path[:len(path)-1] {
+		table, _ = table[key].(map[string]any)
+	}
+	return fmt.Sprint(table[path[len(path)-1]])
+}

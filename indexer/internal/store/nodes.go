@@ -1,0 +1,159 @@
+package store
+
+import (
+	"database/sql"
+	"slices"
+	"strconv"
+	"strings"
+
+	"rolekit/indexer/internal/codec"
+	"rolekit/indexer/internal/graph"
+)
+
+// Node is a stored symbol. Only NodesWithPrints fills in its Print.
+type Node struct {
+	Row, File       int64
+	Key, ID, Parent graph.Key
+	Name            string
+	Class           graph.Class
+	Flags           graph.Flags
+	graph.Detail
+}
+
+const nodeColumns = "row, file, key, coalesce(id, key), parent, name, class, flags, kind, local, line, end_line, depth, signature, doc"
+
+// places returns where nodeColumns are scanned into. Integers of other types would go through reflection and text.
+func (n *Node) places(class, flags *int64) []any {
+	return []any{
+		&n.Row, &n.File, (*int64)(&n.Key), (*int64)(&n.ID), (*int64)(&n.Parent), &n.Name, class, flags,
+		&n.Kind, &n.Local, &n.Line, &n.EndLine, &n.Depth, &n.Signature, &n.Doc,
+	}
+}
+
+func (s *Store) nodes(condition string, args ...any) (nodes []Node) {
+	var n Node
+	var class, flags int64
+	s.each("SELECT "+nodeColumns+" FROM nodes WHERE "+condition, args, n.places(&class, &flags), func() {
+		n.Class, n.Flags = graph.Class(class), graph.Flags(flags)
+		nodes = append(nodes, n)
+	})
+	return nodes
+}
+
+// NodesWithPrints returns a file's nodes, in no order.
+func (s *Store) NodesWithPrints(file int64) (nodes []Node) {
+	var n Node
+	var class, flags, text, shape int64
+	var tokens sql.RawBytes
+	s.each("SELECT "+nodeColumns+", text_hash, shape_hash, tokens FROM nodes WHERE file = ?", []any{file}, append(n.places(&class, &flags), &text, &shape, &tokens), func() {
+		n.Class, n.Flags, n.Print = graph.Class(class), graph.Flags(flags), graph.Print{Text: uint64(text), Shape: uint64(shape), Tokens: codec.ReadTokens(tokens)}
+		nodes = append(nodes, n)
+	})
+	return nodes
+}
+
+// NodesIn returns a file's nodes, in no order.
+func (s *Store) NodesIn(file int64) []Node { return s.nodes("file = ?", file) }
+
+// NodesNamed returns those of a name, in any case.
+func (s *Store) NodesNamed(name string) []Node { return s.nodes("name = ? COLLATE NOCASE", name) }
+
+// NodesEndingIn is NodesNamed for those at the top of a file, and those whose name within it has an ending.
+func (s *Store) NodesEndingIn(name, ending string) []Node {
+	return s.nodes("name = ?1 COLLATE NOCASE AND (local = name OR substr(replace(local, '::', '.'), -length(?2)) = ?2 COLLATE NOCASE)", name, ending)
+}
+
+// NodesStarting returns the shortest names that start with a text, in any case.
+func (s *Store) NodesStarting(text string, most int) []Node {
+	return s.nodes(`row IN (SELECT row FROM nodes WHERE name >= ?1 COLLATE NOCASE AND name < ?2 COLLATE NOCASE ORDER BY length(name), name, key LIMIT ?3)`, text, text+"\xff", most)
+}
+
+// NodesWithID returns the node that has an identity, if there is one.
+func (s *Store) NodesWithID(id graph.Key) []Node {
+	return s.nodes("row IN (SELECT row FROM nodes WHERE id = ?1 UNION ALL SELECT row FROM nodes WHERE key = ?1 AND id IS NULL)", int64(id))
+}
+
+// NodesByKey returns the nodes that have some keys.
+func (s *Store) NodesByKey(keys []graph.Key) []Node {
+	return s.nodes("key IN (SELECT value FROM json_each(?))", jsonList(keys))
+}
+
+func jsonList(keys []graph.Key) string {
+	numbers := make([]string, len(keys))
+	for i, key := range keys {
+		numbers[i] = strconv.FormatInt(int64(key), 10)
+	}
+	return "[" + strings.Join(numbers, ",") + "]"
+}
+
+// NodesOfClass returns those of a class whose names hold a text, in any case. A negative class is any.
+func (s *Store) NodesOfClass(class int, text string) []Node {
+	return s.nodes("(?1 < 0 OR class = ?1) AND instr(lower(local || ' ' || name), lower(?2))", class, text)
+}
+
+// Brief is as much of a node as a pass over the whole graph needs.
+type Brief struct {
+	Key, Parent, Name graph.Key
+	File              int64
+	Class             graph.Class
+	Flags             graph.Flags
+}
+
+// Briefs returns every node.
+func (s *Store) Briefs() (briefs []Brief) {
+	var b Brief
+	var class, flags int64
+	var name sql.RawBytes
+	s.each("SELECT key, parent, file, class, flags, name FROM nodes", nil, []any{(*int64)(&b.Key), (*int64)(&b.Parent), &b.File, &class, &flags, &name}, func() {
+		b.Class, b.Flags, b.Name = graph.Class(class), graph.Flags(flags), graph.NameKey(string(name))
+		briefs = append(briefs, b)
+	})
+	return briefs
+}
+
+// InsertNodes writes new nodes, and gives each its Row. Words are by the index of their node.
+func (s *Store) InsertNodes(nodes []Node, words []Words) {
+	first := one[int64](s, "SELECT coalesce(max(row), 0) + 1 FROM nodes")
+	for i := range nodes {
+		n := &nodes[i]
+		n.Row = first + int64(i)
+		s.exec("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+			n.Row, int64(n.Key), n.File, int64(n.Parent), n.Name, n.Local, n.Kind, int64(n.Class), int64(n.Flags), n.Line, n.EndLine, n.Depth,
+			n.Signature, n.Doc, int64(n.Text), int64(n.Shape), codec.Tokens(n.Tokens))
+	}
+	for i, node := range nodes {
+		s.insertWords(node.Row, words[i])
+	}
+}
+
+// UpdateNode changes a node to another version with the same key.
+func (s *Store) UpdateNode(old, n Node, words Words) {
+	if old.Signature != n.Signature || old.Doc != n.Doc {
+		s.deleteWords(old.Row)
+		s.insertWords(old.Row, words)
+	}
+	if old.Text != n.Text || old.Shape != n.Shape || old.Signature != n.Signature || old.Doc != n.Doc || old.Parent != n.Parent ||
+		old.Flags != n.Flags || old.Class != n.Class || old.Kind != n.Kind || old.Depth != n.Depth || !slices.Equal(old.Tokens, n.Tokens) {
+		s.exec("UPDATE nodes SET parent = ?, kind = ?, class = ?, flags = ?, depth = ?, signature = ?, doc = ?, text_hash = ?, shape_hash = ?, tokens = ? WHERE row = ?",
+			int64(n.Parent), n.Kind, int64(n.Class), int64(n.Flags), n.Depth, n.Signature, n.Doc, int64(n.Text), int64(n.Shape), codec.Tokens(n.Tokens), old.Row)
+	}
+	if old.Line != n.Line || old.EndLine != n.EndLine {
+		s.exec("UPDATE nodes SET line = ?, end_line = ? WHERE row = ?", n.Line, n.EndLine, old.Row)
+	}
+}
+
+// DeleteNode removes a node.
+func (s *Store) DeleteNode(n Node) {
+	s.deleteWords(n.Row)
+	s.exec("DELETE FROM nodes WHERE row = ?", n.Row)
+}
+
+// SetID gives a node an identity.
+func (s *Store) SetID(row int64, id graph.Key) {
+	s.exec("UPDATE nodes SET id = nullif(?, key) WHERE row = ?", int64(id), row)
+}
+
+// InheritedIDs returns the identities that are not the keys of their nodes.
+func (s *Store) InheritedIDs() []int64 {
+	return column[int64](s, "SELECT id FROM nodes WHERE id IS NOT NULL")
+}

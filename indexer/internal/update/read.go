@@ -1,0 +1,113 @@
+package update
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/zeebo/xxh3"
+
+	"rolekit/indexer/internal/codec"
+	"rolekit/indexer/internal/graph"
+	"rolekit/indexer/internal/store"
+	"rolekit/indexer/internal/syntax"
+	"rolekit/indexer/internal/trigram"
+	"rolekit/indexer/internal/workspace"
+)
+
+// reading is a changed file, with all the work done that needs no store.
+type reading struct {
+	Change
+	before *store.File
+	file   store.File
+	isSame bool // only its stamp has changed
+
+	trigrams []byte
+	packed
+	nodes  []store.Node
+	words  []store.Words
+	groups []graph.Key
+}
+
+func (u *update) readAll(ctx context.Context, changes []Change) {
+	// The largest go first, so that no worker is left alone with one at the end.
+	slices.SortFunc(changes, func(a, b Change) int {
+		return cmp.Or(cmp.Compare(b.Stamp.Size>>18, a.Stamp.Size>>18), cmp.Compare(a.Path, b.Path))
+	})
+	jobs := make([]reading, len(changes))
+	for i, change := range changes {
+		jobs[i] = reading{Change: change, before: u.Catalog.ByPath[change.Path]}
+	}
+	pipeline(ctx, jobs, func() (func(reading) *reading, func()) {
+		parser, buffer := syntax.NewParser(ctx), make([]byte, 256<<10)
+		return func(r reading) *reading {
+			if !r.IsGone {
+				u.read(parser, buffer, &r)
+			}
+			return &r
+		}, parser.Close
+	}, func() {}, u.write)
+}
+
+// read never fails: trouble is a reason to skip the file.
+func (u *update) read(parser *syntax.Parser, buffer []byte, r *reading) {
+	r.file = store.File{Path: r.Path, Stamp: r.Stamp}
+	if language := u.Languages.For(r.Path); language != nil {
+		r.file.Language = language.Name
+	}
+	text, err := workspace.ReadText(u.Root, r.Path, buffer)
+	if failure := new(fs.PathError); errors.As(err, &failure) {
+		err = failure.Err
+	}
+	if r.file.Hash = int64(xxh3.Hash(text)); err != nil {
+		r.file.Hash = int64(xxh3.HashString("\x00" + err.Error()))
+	}
+	if r.isSame = r.before != nil && r.before.Hash == r.file.Hash; r.isSame {
+		return
+	}
+	if r.file.IsText = err == nil; err == nil {
+		r.trigrams, r.file.Lines = codec.Bytes(trigram.New(text)), bytes.Count(text, []byte{'\n'})
+	}
+	if err == nil && r.file.Language != "" {
+		err = u.parse(parser, text, r)
+	}
+	if err != nil && (r.file.Language != "" || !errors.Is(err, workspace.ErrBinary)) {
+		r.file.Skipped = err.Error()
+	}
+}
+
+func (u *update) parse(parser *syntax.Parser, text []byte, r *reading) (err error) {
+	defer func() {
+		if failure := recover(); failure != nil { // one odd file must not cost the whole index
+			err = fmt.Errorf("roleindex failed on it, which is a bug: %v", failure)
+		}
+	}()
+	facts, err := u.Languages.Read(parser, r.Path, text)
+	if err != nil {
+		return err
+	}
+	nodes, words := make([]store.Node, len(facts.Symbols)), make([]store.Words, len(facts.Symbols))
+	for i, symbol := range facts.Symbols {
+		nodes[i] = store.Node{Key: symbol.Key, ID: symbol.Key, Name: symbol.Name, Class: symbol.Class, Flags: symbol.Flags, Detail: facts.Details[i]}
+		if words[i] = store.WordsOf(nodes[i], r.Path); i > 0 {
+			nodes[i].Parent = facts.Symbols[symbol.Parent].Key
+		}
+	}
+	r.packed, r.nodes, r.words, r.groups = packed{codec.Declarations(facts), codec.Sites(facts.Sites)}, nodes, words, groupsOf(facts)
+	r.file.Symbols, r.file.Trouble = len(facts.Symbols)-1, facts.Trouble
+	return nil
+}
+
+func groupsOf(facts *graph.File) (groups []graph.Key) {
+	if facts != nil {
+		for _, share := range facts.Shares {
+			groups = append(groups, graph.GroupKey(share.Group))
+		}
+	}
+	slices.Sort(groups)
+	return slices.Compact(groups)
+}

@@ -1,0 +1,170 @@
+package update
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sort"
+
+	"rolekit/indexer/internal/codec"
+	"rolekit/indexer/internal/graph"
+	"rolekit/indexer/internal/resolve"
+	"rolekit/indexer/internal/store"
+)
+
+// source is the workspace's declarations: from memory for the files just parsed, and else from the store.
+type source struct{ *update }
+
+func (s source) blob(table store.Blobs, path string) []byte {
+	s.storeLock.Lock()
+	defer s.storeLock.Unlock()
+	return s.Store.Blob(table, s.Catalog.ByPath[path].ID)
+}
+
+func (s source) File(path string) *graph.File {
+	if blobs, ok := s.blobs[path]; ok {
+		return s.unpack(blobs.declarations)
+	}
+	if file := s.Catalog.ByPath[path]; file == nil || !file.HasNodes() {
+		return nil
+	}
+	return s.unpack(s.blob(store.Declarations, path))
+}
+
+func (s source) Sharing(group graph.Key) (paths []string) {
+	if s.Store.IsDraft() {
+		return s.sharing[group]
+	}
+	s.storeLock.Lock()
+	defer s.storeLock.Unlock()
+	for _, id := range s.Store.Sharing(group) {
+		if file := s.Catalog.ByID[id]; file != nil {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
+}
+
+type resolved struct {
+	file *store.File
+	resolve.Resolved
+	needs   []byte
+	trouble string
+}
+
+// resolveAll redoes the edges of the files just parsed, and of those that looked at something which has changed.
+func (u *update) resolveAll(ctx context.Context) {
+	paths := slices.Concat(slices.Collect(maps.Keys(u.blobs)), u.affected())
+	if slices.Sort(paths); u.Store.Err() != nil || ctx.Err() != nil {
+		return
+	}
+	from := source{u}
+	world := resolve.NewWorld(from, filepath.Base(u.Root.Name()))
+	work := func(path string) resolved { return from.resolve(world, path) }
+	var done []resolved
+	pipeline(ctx, slices.Compact(paths), func() (func(string) resolved, func()) { return work, func() {} }, func() {
+		if u.Store.IsDraft() {
+			u.locked(u.Store.AddIndexes)
+		}
+	}, func(r resolved) {
+		u.locked(func() {
+			u.runs = append(u.runs, u.Store.PutEdges(r.file.ID, r.Edges)...)
+			u.Store.PutBlob(store.Needs, r.file.ID, r.needs)
+		})
+		r.needs, r.Needs = nil, nil
+		done = append(done, r)
+	})
+	// Only now, as the workers read the catalog.
+	for _, r := range done {
+		if summary := u.summarize(r); summary != r.file.Resolution || r.trouble != "" {
+			r.file.Resolution, r.file.Trouble = summary, cmp.Or(r.trouble, r.file.Trouble)
+			u.Store.PutFile(u.Catalog, r.file)
+		}
+	}
+	u.Store.AddRuns(u.runs)
+	u.Resolved = len(done)
+}
+
+func (u *update) locked(use func()) {
+	u.storeLock.Lock()
+	defer u.storeLock.Unlock()
+	use()
+}
+
+func (s source) resolve(world *resolve.World, path string) (r resolved) {
+	r.file = s.Catalog.ByPath[path]
+	defer func() {
+		if failure := recover(); failure != nil { // one odd file must not cost the whole index
+			r.trouble = fmt.Sprint("roleindex failed to resolve it, which is a bug: ", failure)
+		}
+	}()
+	blob := s.blobs[path].sites
+	if blob == nil {
+		blob = s.blob(store.Sites, path)
+	}
+	sites, err := codec.ReadSites(blob)
+	s.fail(err)
+	r.Resolved = world.Resolve(s.Languages.Named(r.file.Language).Rules, path, sites)
+	for _, need := range r.Needs {
+		r.needs = binary.LittleEndian.AppendUint32(r.needs, uint32(need))
+	}
+	r.needs = codec.Bytes(r.needs)
+	return r
+}
+
+func (u *update) summarize(r resolved) store.Resolution {
+	summary := store.Resolution{Project: r.Project}
+	if r.Prefix != "" {
+		summary.Prefix = r.Prefix + u.Languages.Named(r.file.Language).Separator
+	}
+	for _, edge := range r.Edges {
+		switch {
+		case edge.Confidence != graph.Unresolved && edge.Kind == graph.Calls:
+			summary.Calls++
+			fallthrough
+		case edge.Confidence != graph.Unresolved:
+			summary.Edges++
+		case edge.Kind == graph.Calls:
+			summary.Unresolved++
+		}
+	}
+	return summary
+}
+
+// affected returns the files that needed something which has changed. After an edit inside a function there is no such thing.
+func (u *update) affected() (paths []string) {
+	if len(u.changed) == 0 {
+		return nil
+	}
+	u.Store.EachBlob(store.Needs, func(id int64, blob []byte) {
+		needs, err := codec.ReadBytes(blob)
+		if u.Store.Fail(err); u.Catalog.ByID[id] != nil && u.hasChanged(needs) {
+			paths = append(paths, u.Catalog.ByID[id].Path)
+		}
+	})
+	return paths
+}
+
+// hasChanged takes packed needs, which are in order.
+func (u *update) hasChanged(needs []byte) bool {
+	count := len(needs) / 4
+	at := func(i int) resolve.Need { return resolve.Need(binary.LittleEndian.Uint32(needs[4*i:])) }
+	if len(u.changed)*8 > count {
+		for i := range count {
+			if u.changed[at(i)] {
+				return true
+			}
+		}
+		return false
+	}
+	for need := range u.changed {
+		if i := sort.Search(count, func(i int) bool { return at(i) >= need }); i < count && at(i) == need {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,96 @@
+// Package update brings a store in line with the files: parse what changed, keep identities
+// across renames, resolve what the change can affect, and journal what is gone.
+package update
+
+import (
+	"context"
+	"os"
+	"runtime"
+	"sync"
+
+	"rolekit/indexer/internal/graph"
+	"rolekit/indexer/internal/languages"
+	"rolekit/indexer/internal/resolve"
+	"rolekit/indexer/internal/store"
+	"rolekit/indexer/internal/workspace"
+)
+
+// Change is a file whose stamp is not the stored one.
+type Change struct {
+	Path   string
+	Stamp  workspace.Stamp
+	IsGone bool
+}
+
+// Result counts the source files that an update dealt with.
+type Result struct{ Parsed, Removed, Resolved int }
+
+// Target is what an update works on.
+type Target struct {
+	Root             *os.Root
+	Store            *store.Store
+	Catalog          *store.Catalog
+	Languages        languages.Set
+	RenameSimilarity float64
+}
+
+// update is one run. Workers parse and resolve; only the goroutine that called Apply writes.
+type update struct {
+	Target
+	Result
+	storeLock sync.Mutex
+	// blobs are those of the files just parsed. Holding them packed keeps the memory of a first index low.
+	blobs                map[string]packed
+	changed              map[resolve.Need]bool
+	oldShares, newShares []store.Membership
+	sharing              map[graph.Key][]string // of a draft, which has them nowhere else yet
+	removedNodes         []store.Deletion
+	addedNodes           []store.Node
+	hasGainedFile        bool
+	runs                 []store.Run
+}
+
+type packed struct{ declarations, sites []byte }
+
+// Apply writes the changes in one transaction. After an error the catalog is no longer true.
+func Apply(ctx context.Context, target Target, changes []Change) (Result, error) {
+	u := &update{Target: target, blobs: map[string]packed{}, changed: map[resolve.Need]bool{}, sharing: map[graph.Key][]string{}}
+	u.Store.Begin()
+	u.readAll(ctx, changes)
+	u.Store.ChangeShares(u.oldShares, u.newShares)
+	u.keepIdentities(ctx)
+	u.resolveAll(ctx)
+	u.Store.NextGeneration(u.Catalog)
+	return u.Result, u.Store.End(ctx.Err())
+}
+
+// pipeline has workers turn jobs into results, and gives each to use on the caller's goroutine.
+// first runs there while the workers start. Each worker is made by newWorker, and ends with its stop.
+func pipeline[Job, Done any](ctx context.Context, jobs []Job, newWorker func() (work func(Job) Done, stop func()), first func(), use func(Done)) {
+	const backlog = 64 // bounds the memory of results that wait for the writer
+	queue, results := make(chan Job, len(jobs)), make(chan Done, backlog)
+	for _, job := range jobs {
+		queue <- job
+	}
+	close(queue)
+	var workers sync.WaitGroup
+	for range min(runtime.GOMAXPROCS(0), len(jobs)) {
+		workers.Go(func() {
+			work, closeWorker := newWorker()
+			defer closeWorker()
+			for job := range queue {
+				if ctx.Err() == nil {
+					results <- work(job)
+				}
+			}
+		})
+	}
+	go func() {
+		workers.Wait()
+		close(results)
+	}()
+	first()
+	for result := range results {
+		use(result)
+	}
+}
