@@ -57,7 +57,7 @@ func Draft(path string) (*Store, error) {
 	if err := RemoveDraft(path); err != nil {
 		return nil, err
 	}
-	s := connect(path+draftSuffix, "_pragma=page_size(8192)&_pragma=journal_mode(off)&_pragma=synchronous(off)&_pragma=temp_store(memory)&_pragma=cache_size(-32000)")
+	s := connect(path+draftSuffix, "_pragma=page_size(8192)&_pragma=journal_mode(off)&_pragma=synchronous(off)&_pragma=temp_store(memory)&_pragma=cache_size(-16000)")
 	s.path, s.isDraft = path, true
 	if s.script(fmt.Sprintf("%s PRAGMA user_version = %d;", schema, version)); s.err != nil {
 		return nil, errors.Join(s.err, s.Close())

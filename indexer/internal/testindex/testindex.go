@@ -57,7 +57,9 @@ func (w *Workspace) at(root, path string) *Workspace {
 }
 
 // Fresh returns the same folder with an index of its own.
-func (w *Workspace) Fresh() *Workspace { return w.at(w.Root, filepath.Join(w.test.TempDir(), "index.db")) }
+func (w *Workspace) Fresh() *Workspace {
+	return w.at(w.Root, filepath.Join(w.test.TempDir(), "index.db"))
+}
 
 // Again returns the same folder and index, as another process has them.
 func (w *Workspace) Again() *Workspace { return w.at(w.Root, w.Path) }

@@ -19,6 +19,9 @@ import (
 	"rolekit/indexer/internal/workspace"
 )
 
+// largeSource is the size from which files are parsed one at a time. A tree takes some sixty times the size of its text.
+const largeSource = 1 << 20
+
 // reading is a changed file, with all the work done that needs no store.
 type reading struct {
 	Change
@@ -26,31 +29,39 @@ type reading struct {
 	file   store.File
 	isSame bool // only its stamp has changed
 
-	trigrams []byte
-	packed
-	nodes  []store.Node
-	words  []store.Words
-	groups []graph.Key
+	trigrams, declarations, sites []byte
+	nodes                         []store.Node
+	words                         []store.Words
+	groups                        []graph.Key
 }
 
 func (u *update) readAll(ctx context.Context, changes []Change) {
-	// The largest go first, so that no worker is left alone with one at the end.
-	slices.SortFunc(changes, func(a, b Change) int {
-		return cmp.Or(cmp.Compare(b.Stamp.Size>>18, a.Stamp.Size>>18), cmp.Compare(a.Path, b.Path))
-	})
-	jobs := make([]reading, len(changes))
-	for i, change := range changes {
-		jobs[i] = reading{Change: change, before: u.Catalog.ByPath[change.Path]}
+	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(a.Path, b.Path) })
+	var small, large []*reading
+	for _, change := range changes {
+		r := &reading{Change: change, before: u.Catalog.ByPath[change.Path]}
+		if change.Stamp.Size > largeSource && u.Languages.For(change.Path) != nil {
+			large = append(large, r)
+		} else {
+			small = append(small, r)
+		}
 	}
-	pipeline(ctx, jobs, func() (func(reading) *reading, func()) {
+	// One job has all the large files, and starts first, so that no worker is left alone with it at the end.
+	jobs := slices.Insert(slices.Collect(slices.Chunk(small, 1)), 0, large)
+	pipeline(ctx, jobs, func(done func(*reading)) (func([]*reading), func()) {
 		parser, buffer := syntax.NewParser(ctx), make([]byte, 256<<10)
-		return func(r reading) *reading {
-			if !r.IsGone {
-				u.read(parser, buffer, &r)
+		return func(job []*reading) {
+			for _, next := range job {
+				r := *next // a copy, which is garbage once it is written
+				if ctx.Err() != nil {
+					return
+				} else if !r.IsGone {
+					u.read(parser, buffer, &r)
+				}
+				done(&r)
 			}
-			return &r
 		}, parser.Close
-	}, func() {}, u.write)
+	}, u.write)
 }
 
 // read never fails: trouble is a reason to skip the file.
@@ -86,6 +97,9 @@ func (u *update) parse(parser *syntax.Parser, text []byte, r *reading) (err erro
 			err = fmt.Errorf("roleindex failed on it, which is a bug: %v", failure)
 		}
 	}()
+	if len(text) > largeSource {
+		defer syntax.ReleaseMemory()
+	}
 	facts, err := u.Languages.Read(parser, r.Path, text)
 	if err != nil {
 		return err
@@ -97,7 +111,7 @@ func (u *update) parse(parser *syntax.Parser, text []byte, r *reading) (err erro
 			nodes[i].Parent = facts.Symbols[symbol.Parent].Key
 		}
 	}
-	r.packed, r.nodes, r.words, r.groups = packed{codec.Declarations(facts), codec.Sites(facts.Sites)}, nodes, words, groupsOf(facts)
+	r.declarations, r.sites, r.nodes, r.words, r.groups = codec.Declarations(facts), codec.Sites(facts.Sites), nodes, words, groupsOf(facts)
 	r.file.Symbols, r.file.Trouble = len(facts.Symbols)-1, facts.Trouble
 	return nil
 }

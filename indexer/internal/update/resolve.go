@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"maps"
 	"path/filepath"
 	"slices"
 	"sort"
@@ -14,9 +13,10 @@ import (
 	"rolekit/indexer/internal/graph"
 	"rolekit/indexer/internal/resolve"
 	"rolekit/indexer/internal/store"
+	"rolekit/indexer/internal/syntax"
 )
 
-// source is the workspace's declarations: from memory for the files just parsed, and else from the store.
+// source is the workspace's declarations, for several workers at once.
 type source struct{ *update }
 
 func (s source) blob(table store.Blobs, path string) []byte {
@@ -26,9 +26,6 @@ func (s source) blob(table store.Blobs, path string) []byte {
 }
 
 func (s source) File(path string) *graph.File {
-	if blobs, ok := s.blobs[path]; ok {
-		return s.unpack(blobs.declarations)
-	}
 	if file := s.Catalog.ByPath[path]; file == nil || !file.HasNodes() {
 		return nil
 	}
@@ -56,37 +53,51 @@ type resolved struct {
 	trouble string
 }
 
+// batchSize bounds the sources that are resolved against one World, which keeps all that it loads.
+const batchSize = 16 << 20
+
 // resolveAll redoes the edges of the files just parsed, and of those that looked at something which has changed.
 func (u *update) resolveAll(ctx context.Context) {
-	paths := slices.Concat(slices.Collect(maps.Keys(u.blobs)), u.affected())
-	if slices.Sort(paths); u.Store.Err() != nil || ctx.Err() != nil {
-		return
+	paths := slices.Concat(u.parsed, u.affected())
+	slices.Sort(paths)
+	paths = slices.Compact(paths)
+	u.Resolved = len(paths)
+	if u.Store.IsDraft() {
+		syntax.ReleaseMemory()
+		u.Store.AddIndexes()
 	}
+	for len(paths) > 0 && u.Store.Err() == nil && ctx.Err() == nil {
+		count := 0
+		for size := int64(0); count < len(paths) && size < batchSize; count++ {
+			size += u.Catalog.ByPath[paths[count]].Size
+		}
+		u.resolveBatch(ctx, paths[:count])
+		paths = paths[count:]
+	}
+}
+
+func (u *update) resolveBatch(ctx context.Context, paths []string) {
 	from := source{u}
 	world := resolve.NewWorld(from, filepath.Base(u.Root.Name()))
-	work := func(path string) resolved { return from.resolve(world, path) }
-	var done []resolved
-	pipeline(ctx, slices.Compact(paths), func() (func(string) resolved, func()) { return work, func() {} }, func() {
-		if u.Store.IsDraft() {
-			u.locked(u.Store.AddIndexes)
-		}
-	}, func(r resolved) {
+	newWorker := func(done func(resolved)) (func(string), func()) {
+		return func(path string) { done(from.resolve(world, path)) }, func() {}
+	}
+	var runs []store.Run
+	var changed []store.File
+	pipeline(ctx, paths, newWorker, func(r resolved) {
 		u.locked(func() {
-			u.runs = append(u.runs, u.Store.PutEdges(r.file.ID, r.Edges)...)
+			runs = append(runs, u.Store.PutEdges(r.file.ID, r.Edges)...)
 			u.Store.PutBlob(store.Needs, r.file.ID, r.needs)
 		})
-		r.needs, r.Needs = nil, nil
-		done = append(done, r)
-	})
-	// Only now, as the workers read the catalog.
-	for _, r := range done {
-		if summary := u.summarize(r); summary != r.file.Resolution || r.trouble != "" {
-			r.file.Resolution, r.file.Trouble = summary, cmp.Or(r.trouble, r.file.Trouble)
-			u.Store.PutFile(u.Catalog, r.file)
+		if file, summary := *r.file, u.summarize(r); summary != file.Resolution || r.trouble != "" {
+			file.Resolution, file.Trouble = summary, cmp.Or(r.trouble, file.Trouble)
+			changed = append(changed, file)
 		}
+	})
+	for _, file := range changed { // only now, as the workers read the catalog
+		u.Store.PutFile(u.Catalog, &file)
 	}
-	u.Store.AddRuns(u.runs)
-	u.Resolved = len(done)
+	u.Store.AddRuns(runs)
 }
 
 func (u *update) locked(use func()) {
@@ -102,11 +113,7 @@ func (s source) resolve(world *resolve.World, path string) (r resolved) {
 			r.trouble = fmt.Sprint("roleindex failed to resolve it, which is a bug: ", failure)
 		}
 	}()
-	blob := s.blobs[path].sites
-	if blob == nil {
-		blob = s.blob(store.Sites, path)
-	}
-	sites, err := codec.ReadSites(blob)
+	sites, err := codec.ReadSites(s.blob(store.Sites, path))
 	s.fail(err)
 	r.Resolved = world.Resolve(s.Languages.Named(r.file.Language).Rules, path, sites)
 	for _, need := range r.Needs {

@@ -38,26 +38,23 @@ type Target struct {
 type update struct {
 	Target
 	Result
-	storeLock sync.Mutex
-	// blobs are those of the files just parsed. Holding them packed keeps the memory of a first index low.
-	blobs                map[string]packed
+	storeLock            sync.Mutex
+	parsed               []string
 	changed              map[resolve.Need]bool
 	oldShares, newShares []store.Membership
 	sharing              map[graph.Key][]string // of a draft, which has them nowhere else yet
 	removedNodes         []store.Deletion
 	addedNodes           []store.Node
 	hasGainedFile        bool
-	runs                 []store.Run
 }
-
-type packed struct{ declarations, sites []byte }
 
 // Apply writes the changes in one transaction. After an error the catalog is no longer true.
 func Apply(ctx context.Context, target Target, changes []Change) (Result, error) {
-	u := &update{Target: target, blobs: map[string]packed{}, changed: map[resolve.Need]bool{}, sharing: map[graph.Key][]string{}}
+	u := &update{Target: target, changed: map[resolve.Need]bool{}, sharing: map[graph.Key][]string{}}
 	u.Store.Begin()
 	u.readAll(ctx, changes)
 	u.Store.ChangeShares(u.oldShares, u.newShares)
+	u.oldShares, u.newShares = nil, nil
 	u.keepIdentities(ctx)
 	u.resolveAll(ctx)
 	u.Store.NextGeneration(u.Catalog)
@@ -65,8 +62,8 @@ func Apply(ctx context.Context, target Target, changes []Change) (Result, error)
 }
 
 // pipeline has workers turn jobs into results, and gives each to use on the caller's goroutine.
-// first runs there while the workers start. Each worker is made by newWorker, and ends with its stop.
-func pipeline[Job, Done any](ctx context.Context, jobs []Job, newWorker func() (work func(Job) Done, stop func()), first func(), use func(Done)) {
+// Each worker is made by newWorker, and ends with its stop.
+func pipeline[Job, Done any](ctx context.Context, jobs []Job, newWorker func(done func(Done)) (work func(Job), stop func()), use func(Done)) {
 	const backlog = 64 // bounds the memory of results that wait for the writer
 	queue, results := make(chan Job, len(jobs)), make(chan Done, backlog)
 	for _, job := range jobs {
@@ -76,11 +73,11 @@ func pipeline[Job, Done any](ctx context.Context, jobs []Job, newWorker func() (
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(jobs)) {
 		workers.Go(func() {
-			work, closeWorker := newWorker()
+			work, closeWorker := newWorker(func(result Done) { results <- result })
 			defer closeWorker()
 			for job := range queue {
 				if ctx.Err() == nil {
-					results <- work(job)
+					work(job)
 				}
 			}
 		})
@@ -89,7 +86,6 @@ func pipeline[Job, Done any](ctx context.Context, jobs []Job, newWorker func() (
 		workers.Wait()
 		close(results)
 	}()
-	first()
 	for result := range results {
 		use(result)
 	}

@@ -23,7 +23,9 @@ func (u *update) write(r *reading) {
 	if r.IsGone {
 		u.Store.DeleteFile(u.Catalog, r.before)
 	} else {
-		u.Store.PutFile(u.Catalog, &r.file)
+		file := r.file // the catalog must not keep the whole reading alive
+		u.Store.PutFile(u.Catalog, &file)
+		r.file.ID = file.ID
 	}
 	if u.Store.PutBlob(store.Trigrams, r.file.ID, r.trigrams); r.IsGone && r.before.Language != "" {
 		u.Removed++
@@ -57,7 +59,7 @@ func (u *update) writeFacts(r *reading, hadNodes bool) {
 		u.Store.PutEdges(id, nil)
 		u.Store.PutBlob(store.Needs, id, nil)
 		resolve.Changed(before, nil, u.changed)
-	} else if u.blobs[r.Path] = r.packed; !u.Store.IsDraft() {
+	} else if u.parsed = append(u.parsed, r.Path); !u.Store.IsDraft() {
 		resolve.Changed(before, u.unpack(r.declarations), u.changed)
 	}
 }

@@ -73,14 +73,27 @@ func fromImpls(s *resolve.Session, receiver resolve.Value, name string, space gr
 	if !s.HasGroup(traitGroup + name) {
 		return resolve.Value{}
 	}
-	for _, block := range inImpls(s, receiver, "") {
-		for _, base := range block.Symbol().Bases {
-			if found, _ := s.Inherited(s.Eval(block.File, base), name, space); found.IsFound() {
-				return found
-			}
+	for _, trait := range traitsOf(s, receiver) {
+		if found, _ := s.Inherited(trait, name, space); found.IsFound() {
+			return found
 		}
 	}
 	return resolve.Value{}
+}
+
+// traitsOf returns the workspace's traits that a type implements, each once.
+func traitsOf(s *resolve.Session, of resolve.Value) []resolve.Value {
+	return s.OnceList(resolve.Fact{Of: of.Def, Name: "traits of " + of.TypeName()}, func() (traits []resolve.Value) {
+		for _, block := range inImpls(s, of, "") {
+			for _, base := range block.Symbol().Bases {
+				trait := s.Eval(block.File, base)
+				if trait.Kind == resolve.Type && !slices.ContainsFunc(traits, func(known resolve.Value) bool { return known.Def == trait.Def }) {
+					traits = append(traits, trait)
+				}
+			}
+		}
+		return traits
+	})
 }
 
 func dereferenced(s *resolve.Session, receiver resolve.Value) (target resolve.Value, ok bool) {
