@@ -36,3 +36,10 @@ func summarize(costs []cost) cost {
 	slices.Sort(seconds)
 	return cost{seconds[len(seconds)/2], slices.Max(megabytes)}
 }
+
+func report(b *testing.B, figures map[string]float64) {
+	b.ReportMetric(0, "ns/op")
+	for unit, figure := range figures {
+		b.ReportMetric(figure, unit)
+	}
+}

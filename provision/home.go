@@ -1,8 +1,6 @@
 package provision
 
 import (
-	"fmt"
-	"os"
 	"path/filepath"
 
 	"rolekit/provision/internal/agents"
@@ -16,13 +14,7 @@ type Home struct {
 // FindHome returns dir as a home. For "" it returns the user's own, where
 // variables such as CODEX_HOME move a runtime's files.
 func FindHome(dir string) (home Home, err error) {
-	if dir == "" {
-		if dir, err = os.UserHomeDir(); err != nil {
-			return home, fmt.Errorf("%w; pass --home", err)
-		}
-		home.agents.Getenv = os.Getenv
-	}
-	home.agents.Dir, err = filepath.Abs(dir)
+	home.agents, err = agents.FindHome(dir)
 	return home, err
 }
 

@@ -42,6 +42,8 @@ type Plan struct {
 	Servers         map[string]Server `json:"servers,omitempty"`
 	LanguageServers map[string]Server `json:"language_servers,omitempty"`
 	Retired         []string          `json:"retired,omitempty"`
+	// IndexHooks is the roleindex command whose hooks are registered, if any is.
+	IndexHooks string `json:"index_hooks,omitempty"`
 
 	root      string // where the receipt is, on the machine that runs the role
 	baseImage *baseimage.Image

@@ -27,14 +27,12 @@ type RegisterOptions struct {
 
 // Registration is what happened to the agents' files.
 type Registration struct {
-	Role    string             `json:"role,omitempty"`
-	Changes []registrar.Change `json:"changes"`
+	Role    string            `json:"role,omitempty"`
+	Changes registrar.Changes `json:"changes"`
 }
 
 // OK reports whether every file could be dealt with.
-func (r Registration) OK() bool {
-	return !slices.ContainsFunc(r.Changes, func(change registrar.Change) bool { return change.Action == registrar.Failed })
-}
+func (r Registration) OK() bool { return r.Changes.OK() }
 
 // Register brings the agents' files in line with the installed role. It reads the receipt and nothing else of the role.
 func Register(ctx context.Context, home Home, options RegisterOptions) (Registration, error) {
@@ -104,8 +102,12 @@ func (p *Plan) wanted(workspace string) registrar.Wanted {
 		}
 		return converted
 	}
-	return registrar.Wanted{
+	wanted := registrar.Wanted{
 		Guidance: p.Guidance.Text, Servers: convert(p.Servers), LanguageServers: convert(p.LanguageServers),
 		Retired: p.Retired, Workspace: workspace,
 	}
+	if p.IndexHooks != "" {
+		wanted.Hooks = agents.IndexHooks(filepath.Join(p.commandDir(), p.IndexHooks))
+	}
+	return wanted
 }

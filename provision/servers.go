@@ -2,6 +2,7 @@ package provision
 
 import (
 	"maps"
+	"slices"
 	"strings"
 
 	"rolekit/roles"
@@ -34,6 +35,9 @@ func (p *planner) addServers() {
 			if tool.Source == "builtin:roleindex" {
 				if jobs, isRouted := p.jobsOf(tool.Name, installed); isRouted {
 					env[jobsVariable] = jobs
+				}
+				if jobs := env[jobsVariable]; jobs == "" || slices.Contains(strings.Split(jobs, ","), "symbols") {
+					plan.IndexHooks = tool.MCP.Command
 				}
 			}
 			plan.Servers[tool.Name] = Server{Command: tool.MCP.Command, Args: tool.MCP.Args, Env: env}

@@ -6,9 +6,11 @@ import (
 
 	"rolekit/indexer"
 	"rolekit/internal/command"
+	"rolekit/provision/standalone"
 )
 
 func main() {
 	root := indexer.Command()
+	root.AddCommand(standalone.InitCommand())
 	os.Exit(command.Main(root))
 }

@@ -38,6 +38,6 @@ func registerAtLaunch(cmd *cobra.Command) error {
 		return err
 	}
 	result, err := provision.Register(ctx, home, launchDefaults())
-	printTrouble(cmd, result)
+	result.Changes.PrintTrouble(cmd.ErrOrStderr())
 	return err
 }

@@ -23,9 +23,9 @@ func installCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		printTrouble(cmd, result.Registration)
+		result.Registration.Changes.PrintTrouble(cmd.ErrOrStderr())
 		return command.Verdict(cmd, result.OK(), result, func(out io.Writer) {
-			printChanges(out, result.Registration)
+			result.Registration.Changes.PrintWrites(out)
 			for _, tool := range result.Tools {
 				if tool.FromHost {
 					fmt.Fprintf(out, "%s: this machine's own\n", tool.Name)
@@ -48,9 +48,9 @@ func uninstallCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		printTrouble(cmd, result)
+		result.Changes.PrintTrouble(cmd.ErrOrStderr())
 		return command.Verdict(cmd, result.OK(), result, func(out io.Writer) {
-			switch printChanges(out, result); {
+			switch result.Changes.PrintWrites(out); {
 			case !result.OK():
 				fmt.Fprintln(out, "the tools stay until every config is mended; then run `rolekit uninstall` again")
 			case result.Role == "":

@@ -41,11 +41,11 @@ func registerCommand() *cobra.Command {
 			return err
 		}
 		result, err := provision.Register(cmd.Context(), home, options)
-		if printTrouble(cmd, result); err != nil {
+		if result.Changes.PrintTrouble(cmd.ErrOrStderr()); err != nil {
 			return err
 		}
 		return command.Verdict(cmd, result.OK(), result, func(out io.Writer) {
-			switch changed := printChanges(out, result); {
+			switch changed := result.Changes.PrintWrites(out); {
 			case changed && options.DryRun:
 				fmt.Fprintln(out, "dry run: nothing was written")
 			case !changed && result.OK():

@@ -8,11 +8,13 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"rolekit/indexer/internal/codec"
 	"rolekit/indexer/internal/diff"
 	"rolekit/indexer/internal/git"
 	"rolekit/indexer/internal/graph"
 	"rolekit/indexer/internal/languages"
 	"rolekit/indexer/internal/lineage"
+	"rolekit/indexer/internal/store"
 	"rolekit/indexer/internal/syntax"
 	"rolekit/internal/textfile"
 )
@@ -21,8 +23,8 @@ import (
 type comparison struct {
 	commit  string
 	changes []diff.Change
-	// usedBefore holds the names that the earlier versions of the changed files use.
-	usedBefore map[string]bool
+	// lostUses counts, by name, how many fewer uses the changed files have now.
+	lostUses map[string]int
 }
 
 func (s *Source) compare(ref string) (c comparison, err error) {
@@ -50,7 +52,12 @@ func (s *Source) compare(ref string) (c comparison, err error) {
 			renames[file.Before] = file.After
 		}
 	}
-	c.usedBefore = map[string]bool{}
+	c.lostUses = map[string]int{}
+	for name := range after {
+		for _, site := range s.sitesIn(name) {
+			c.lostUses[site.Expr.HeadName()]--
+		}
+	}
 	// A file that the index leaves out today has no symbols to compare with.
 	parsed := slices.DeleteFunc(sortedKeys(before), func(name string) bool {
 		now, isPresent := after[cmp.Or(renames[name], name)]
@@ -62,7 +69,7 @@ func (s *Source) compare(ref string) (c comparison, err error) {
 		if facts, err := s.Languages.Read(parser, name, textfile.Clean(content)); err == nil {
 			before[name] = versionsOf(facts)
 			for _, site := range facts.Sites {
-				c.usedBefore[site.Expr.HeadName()] = true
+				c.lostUses[site.Expr.HeadName()]++
 			}
 		}
 	})
@@ -80,6 +87,16 @@ func (s *Source) versionsNow(name string) (versions []diff.Version) {
 		}
 	}
 	return versions
+}
+
+func (s *Source) sitesIn(name string) []graph.Site {
+	file := s.Catalog.ByPath[name]
+	if file == nil || !file.HasNodes() {
+		return nil
+	}
+	sites, err := codec.ReadSites(s.Store.Blob(store.Sites, file.ID))
+	s.Store.Fail(err)
+	return sites
 }
 
 func versionsOf(facts *graph.File) []diff.Version {

@@ -127,7 +127,12 @@ func (s *Source) pack(nodes []store.Node, budget int) (Context, error) {
 				continue
 			}
 		}
-		rest = append(rest, node)
+		// The very best are named at least, before any lesser source takes their room.
+		if i < seeds/2 && !overlaps(node) && fits(s.symbol(node), left) {
+			answer.Related = append(answer.Related, s.symbol(node))
+		} else {
+			rest = append(rest, node)
+		}
 	}
 	for _, node := range rest {
 		if !node.Class.HasMembers() && overlaps(node) {

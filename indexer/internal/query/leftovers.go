@@ -31,7 +31,7 @@ func (s *Source) Leftovers(Request) (answer Leftovers, err error) {
 		}
 	}
 	dead, _ := all.Dead()
-	answer.Unused = s.definitions(slices.DeleteFunc(s.unused(dead), func(node store.Node) bool { return !isNew[node.Key] && !compared.usedBefore[node.Name] }), 0)
+	answer.Unused = s.definitions(slices.DeleteFunc(s.unused(dead), func(node store.Node) bool { return !isNew[node.Key] && compared.lostUses[node.Name] <= 0 }), 0)
 	return answer, nil
 }
 

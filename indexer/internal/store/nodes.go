@@ -128,7 +128,10 @@ func (s *Store) InsertNodes(nodes []Node, words []Words) {
 
 // UpdateNode changes a node to another version with the same key.
 func (s *Store) UpdateNode(old, n Node, words Words) {
-	if old.Signature != n.Signature || old.Doc != n.Doc {
+	if old.Name != n.Name { // a project, whose key is its manifest's path
+		s.exec("UPDATE nodes SET name = ?, local = ? WHERE row = ?", n.Name, n.Local, old.Row)
+	}
+	if old.Name != n.Name || old.Signature != n.Signature || old.Doc != n.Doc {
 		s.deleteWords(old.Row)
 		s.insertWords(old.Row, words)
 	}

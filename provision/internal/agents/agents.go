@@ -3,6 +3,7 @@ package agents
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -38,6 +39,18 @@ type Home struct {
 	Getenv func(string) string // nil to ignore the variables
 }
 
+// FindHome returns dir as a Home, or for "" the user's own.
+func FindHome(dir string) (home Home, err error) {
+	if dir == "" {
+		if dir, err = os.UserHomeDir(); err != nil {
+			return home, fmt.Errorf("%w; pass --home", err)
+		}
+		home.Getenv = os.Getenv
+	}
+	home.Dir, err = filepath.Abs(dir)
+	return home, err
+}
+
 // moved returns the path in a variable, if it is set.
 func (h Home) moved(variable string) string {
 	if h.Getenv == nil || h.Getenv(variable) == "" {
@@ -66,6 +79,8 @@ type Config struct {
 	New      string
 	Dialect  configedit.Dialect
 	Sections []Section
+	// Hooks is the key of its table from events to hooks, if it has one.
+	Hooks string
 	// Seed is what a new file starts with.
 	Seed string
 	// LockDir says that the runtime holds the folder PATH.lock while it rewrites the file.

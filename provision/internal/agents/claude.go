@@ -23,6 +23,10 @@ func claude(home Home) Layout {
 			Dialect:  configedit.JSON,
 			Seed:     "{\n  \"name\": \"rolekit-lsp\"\n}\n",
 			Sections: []Section{{Key: "lspServers", IsLSP: true, Entry: languageEntry("extensionToLanguage")}},
+		}, {
+			Paths:   []string{filepath.Join(dir, "settings.json")},
+			Dialect: configedit.JSON,
+			Hooks:   "hooks",
 		}},
 	}
 }

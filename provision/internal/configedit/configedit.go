@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
+	"strings"
 
 	"rolekit/internal/quote"
 	"rolekit/internal/textfile"
@@ -21,7 +22,7 @@ const (
 	TOML         Dialect = "toml"
 )
 
-// Value is a String, Bool, List, Object, Null or Other.
+// Value is a String, Bool, Integer, List, Array, Object, Null or Other.
 type Value interface{ isValue() }
 
 // String is text.
@@ -30,8 +31,21 @@ type String string
 // Bool is true or false.
 type Bool bool
 
+// Integer is written, and read back as Other.
+type Integer int
+
 // List is an array of strings.
 type List []string
+
+// Array is a JSON array that holds something else.
+type Array []Value
+
+// Index names an item of a JSON array in a path. Setting the one past the last appends it.
+func Index(i int) string { return indexMark + strconv.Itoa(i) }
+
+const indexMark = "\x00"
+
+func isIndex(key string) bool { return strings.HasPrefix(key, indexMark) }
 
 // Object is a table, in the order that it is written.
 type Object []Field
@@ -48,12 +62,14 @@ type Field struct {
 	Value Value
 }
 
-func (String) isValue() {}
-func (Bool) isValue()   {}
-func (List) isValue()   {}
-func (Object) isValue() {}
-func (Null) isValue()   {}
-func (Other) isValue()  {}
+func (String) isValue()  {}
+func (Bool) isValue()    {}
+func (Integer) isValue() {}
+func (List) isValue()    {}
+func (Array) isValue()   {}
+func (Object) isValue()  {}
+func (Null) isValue()    {}
+func (Other) isValue()   {}
 
 // Get returns the value of a key, or nil. Of duplicates the last counts.
 func (o Object) Get(key string) Value {
@@ -71,6 +87,9 @@ func Equal(a, b Value) bool {
 	case List:
 		other, ok := b.(List)
 		return ok && slices.Equal(a, other)
+	case Array:
+		other, ok := b.(Array)
+		return ok && slices.EqualFunc(a, other, Equal)
 	case Object:
 		other, ok := b.(Object)
 		return ok && len(a) == len(other) && !slices.ContainsFunc(a, func(f Field) bool { return !Equal(f.Value, other.Get(f.Key)) })
@@ -150,10 +169,14 @@ func (s *source) skipOn(offset int, characters string) int {
 	return len(s.text) - len(bytes.TrimLeft(s.text[offset:], characters))
 }
 
-// nest wraps a value in one object for each key.
+// nest wraps a value in one object or array for each key.
 func nest(value Value, keys []string) Value {
 	for _, key := range slices.Backward(keys) {
-		value = Object{{key, value}}
+		if isIndex(key) {
+			value = Array{value}
+		} else {
+			value = Object{{key, value}}
+		}
 	}
 	return value
 }
@@ -165,6 +188,8 @@ func formatLeaf(value Value) string {
 		return quote.String(string(value))
 	case Bool:
 		return strconv.FormatBool(bool(value))
+	case Integer:
+		return strconv.Itoa(int(value))
 	case List:
 		return quote.List(value)
 	}

@@ -56,7 +56,7 @@ func (d *jsonDocument) descend(path []string) (parent *jsonObject, rest []string
 				member = i
 			}
 		}
-		if member < 0 || len(path) == 1 || d.text[parent.members[member].valueStart] != '{' {
+		if member < 0 || len(path) == 1 || d.text[parent.members[member].valueStart] != opening(path[1]) {
 			return parent, path, member
 		}
 		parent = d.objectAt(parent.members[member].valueStart)
@@ -64,9 +64,21 @@ func (d *jsonDocument) descend(path []string) (parent *jsonObject, rest []string
 	return nil, path, -1
 }
 
+func opening(key string) byte {
+	if isIndex(key) {
+		return '['
+	}
+	return '{'
+}
+
+// objectAt takes an array for an object whose keys are each an Index.
 func (d *jsonDocument) objectAt(offset int) *jsonObject {
 	object := &jsonObject{}
-	d.scanAt(offset).object(0, object)
+	if d.text[offset] == '[' {
+		d.scanAt(offset).array(object)
+	} else {
+		d.scanAt(offset).object(0, object)
+	}
 	return object
 }
 
@@ -107,17 +119,18 @@ func (d *jsonDocument) read(offset int) Value {
 		}
 		return object
 	case '[':
-		list := List{}
-		if s.items(']', func() bool {
-			start := s.at
-			if d.text[start] != '"' || !s.string() {
-				return false
+		list, array := List{}, Array{}
+		for _, member := range d.objectAt(offset).members {
+			item := d.read(member.valueStart)
+			if text, isString := item.(String); isString {
+				list = append(list, string(text))
 			}
-			list = append(list, unquote(d.text[start:s.at]))
-			return true
-		}, nil) {
+			array = append(array, item)
+		}
+		if len(list) == len(array) {
 			return list
 		}
+		return array
 	}
 	return Other{}
 }
@@ -179,26 +192,39 @@ func (d *jsonDocument) insert(object *jsonObject, key string, value Value) {
 	} else if spread && last.end == 0 && !bytes.ContainsRune(d.text[at:object.close], '\n') {
 		after = d.newline + outer
 	}
-	d.splice(at, at, before+quote.String(key)+": "+d.format(value, indent, spread)+after)
+	d.splice(at, at, before+label(key)+d.format(value, indent, spread)+after)
 	if last.end > 0 && last.comma == 0 {
 		d.splice(last.end, last.end, ",")
 	}
 }
 
+func label(key string) string {
+	if isIndex(key) {
+		return ""
+	}
+	return quote.String(key) + ": "
+}
+
 func (d *jsonDocument) format(value Value, indent string, spread bool) string {
-	object, isObject := value.(Object)
-	if !isObject {
+	inner, open, closing := indent+d.indentStep(), "{", "}"
+	var members []string
+	switch value := value.(type) {
+	case Object:
+		for _, field := range value {
+			members = append(members, label(field.Key)+d.format(field.Value, inner, spread))
+		}
+	case Array:
+		open, closing = "[", "]"
+		for _, item := range value {
+			members = append(members, d.format(item, inner, spread))
+		}
+	default:
 		return formatLeaf(value)
 	}
-	inner := indent + d.indentStep()
-	members := make([]string, len(object))
-	for i, field := range object {
-		members[i] = quote.String(field.Key) + ": " + d.format(field.Value, inner, spread)
+	if !spread || len(members) == 0 {
+		return open + strings.Join(members, ", ") + closing
 	}
-	if !spread || len(object) == 0 {
-		return "{" + strings.Join(members, ", ") + "}"
-	}
-	return "{" + d.newline + inner + strings.Join(members, ","+d.newline+inner) + d.newline + indent + "}"
+	return open + d.newline + inner + strings.Join(members, ","+d.newline+inner) + d.newline + indent + closing
 }
 
 func (d *jsonDocument) Delete(path ...string) error {
@@ -208,7 +234,7 @@ func (d *jsonDocument) Delete(path ...string) error {
 			return nil
 		}
 		d.remove(parent, i)
-		if err := d.parse(); err != nil {
+		if err := d.parse(); err != nil || isIndex(rest[0]) {
 			return err
 		}
 	}

@@ -115,6 +115,23 @@ func TestJSONAddingKeepsEveryByte(t *testing.T) {
 	})
 }
 
+func TestJSONArraysGainAndLoseOneItem(t *testing.T) {
+	seeded.Check(t, func(t *rapid.T) {
+		items := rapid.SliceOfN(rapid.Custom(func(t *rapid.T) string { return drawJSONC(t, 1) }), 0, 3).Draw(t, "items")
+		before := []byte(`{"list": [` + strings.Join(items, rapid.SampledFrom([]string{",", " ,\n  ", ", // c ]\n"}).Draw(t, "comma")) + "]}")
+		want := append(decodeJSONC(t, before)["list"].([]any), map[string]any{"k": []any{json.Number("1")}})
+		document, _ := Parse("f", before, JSONC)
+		err := document.Set(Object{{"k", Array{Integer(1)}}}, "list", Index(len(items)))
+		if err != nil || !isSubsequence(before, document.Bytes()) || !reflect.DeepEqual(decodeJSONC(t, document.Bytes())["list"], want) {
+			t.Fatalf("%q became %q, %v", before, document.Bytes(), err)
+		}
+		gone := rapid.IntRange(0, len(items)).Draw(t, "gone")
+		if err := document.Delete("list", Index(gone)); err != nil || !reflect.DeepEqual(decodeJSONC(t, document.Bytes())["list"], slices.Delete(want, gone, gone+1)) {
+			t.Fatalf("%q without item %d is %q, %v", before, gone, document.Bytes(), err)
+		}
+	})
+}
+
 func TestJSONScannerAgreesWithTheStandardLibrary(t *testing.T) {
 	const whole = `{"a": [1, -2.5e3, true, null, "\u00e9\n"], "b": {"c": {}}}`
 	seeded.Check(t, func(t *rapid.T) {

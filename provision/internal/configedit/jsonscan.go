@@ -186,6 +186,18 @@ func (s *scanner) object(depth int, found *jsonObject) bool {
 	}, sawComma)
 }
 
+// array describes one that was scanned already.
+func (s *scanner) array(found *jsonObject) {
+	found.open = s.at
+	s.items(']', func() bool {
+		start := s.at
+		isValid := s.value(0)
+		found.members = append(found.members, jsonMember{key: Index(len(found.members)), start: start, valueStart: start, end: s.at})
+		return isValid
+	}, func(at int) { found.members[len(found.members)-1].comma = at })
+	found.close = s.at - 1
+}
+
 // unquote reads a string that was scanned already.
 func unquote(literal []byte) (text string) {
 	if !bytes.ContainsRune(literal, '\\') {

@@ -47,6 +47,7 @@ type configEdit struct {
 	document      configedit.Document
 	before, after record
 	owned         []entry // ours, as found in the file
+	ownedHooks    []hookEntry
 	changes       []Change
 	dirty         bool
 }
@@ -70,13 +71,16 @@ func (e *configEdit) run(agent string, config agents.Config, current file) (resu
 			return result, err
 		}
 	}
+	if err := e.hooks(config.Hooks); err != nil {
+		return result, err
+	}
 	if e.dirty {
 		// Entries known only by their commands are ours too, and so no part of the original.
-		e.before.Dialect, e.before.Entries = config.Dialect, e.owned
+		e.before.Dialect, e.before.Entries, e.before.Hooks = config.Dialect, e.owned, e.ownedHooks
 		return edited(current, e.before, e.after, e.document.Bytes(), e.changes)
 	}
 	result.changes = e.changes
-	if len(e.after.Entries) > 0 || e.before.Agent != "" {
+	if len(e.after.Entries)+len(e.after.Hooks) > 0 || e.before.Agent != "" {
 		result.record = &e.after
 	}
 	return result, nil
@@ -149,7 +153,7 @@ func (e *configEdit) launch(server agents.Server) agents.Server {
 
 // withoutEntries removes our entries one by one, for a file that others have changed.
 func withoutEntries(current file, mine record) (content []byte, items []string, err error) {
-	if len(mine.Entries) == 0 && len(mine.Tables) == 0 {
+	if len(mine.Entries)+len(mine.Hooks)+len(mine.Tables) == 0 {
 		return current.content, nil, nil
 	}
 	document, err := configedit.Parse(current.path, current.content, mine.Dialect)
@@ -162,6 +166,13 @@ func withoutEntries(current file, mine record) (content []byte, items []string, 
 			if err := document.Delete(path...); err != nil {
 				return nil, nil, err
 			}
+			items = append(items, owned.Item)
+		}
+	}
+	for _, owned := range mine.Hooks {
+		if wasThere, err := owned.remove(document, mine.Events); err != nil {
+			return nil, nil, err
+		} else if wasThere {
 			items = append(items, owned.Item)
 		}
 	}

@@ -41,6 +41,8 @@ type record struct {
 	Created   bool               `json:"created,omitempty"`
 	Tables    []string           `json:"tables,omitempty"` // the sections that we added
 	Entries   []entry            `json:"entries,omitempty"`
+	Hooks     []hookEntry        `json:"hooks,omitempty"`
+	Events    []string           `json:"events,omitempty"` // the lists of hooks that we added
 	// UserLink says that the user's own symlink leads here. ReplacedLink is the target of one that stood here.
 	UserLink     bool   `json:"user_link,omitempty"`
 	ReplacedLink string `json:"replaced_link,omitempty"`
@@ -83,8 +85,8 @@ func (u *undo) apply(content []byte) ([]byte, bool) {
 	return slices.Concat(content[:u.Start], u.Text, content[u.End:]), true
 }
 
-func readLedger(home string) (*ledger, error) {
-	l := &ledger{Schema: ledgerSchema, Files: map[string]record{}, path: filepath.Join(home, ".local", "state", "rolekit", "ledger.json")}
+func readLedger(home, program string) (*ledger, error) {
+	l := &ledger{Schema: ledgerSchema, Files: map[string]record{}, path: filepath.Join(home, ".local", "state", program, "ledger.json")}
 	content, err := os.ReadFile(l.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return l, nil

@@ -8,6 +8,7 @@ import (
 	"os"
 	"slices"
 
+	"rolekit/internal/atomicfile"
 	"rolekit/internal/filelock"
 	"rolekit/provision/internal/agents"
 )
@@ -27,7 +28,7 @@ const (
 	Failed    Action = "failed"
 )
 
-// Change is the fate of one item: "guidance", "mcp NAME" or "lsp NAME".
+// Change is the fate of one item: "guidance", "mcp NAME", "lsp NAME" or "hook NAME".
 type Change struct {
 	Agent  string `json:"agent"`
 	File   string `json:"file,omitempty"`
@@ -46,9 +47,10 @@ func (c Change) IsTrouble() bool { return !c.IsWrite() && c.Action != Unchanged 
 
 // Wanted is what every agent should have.
 type Wanted struct {
-	Guidance        string
+	Guidance        string                   // "" leaves the guidance files alone
 	Servers         map[string]agents.Server // their args may hold WorkspaceToken
 	LanguageServers map[string]agents.Server
+	Hooks           []agents.Hook
 	Retired         []string
 	// Workspace is a folder, "." for wherever the agent starts, or "" for whatever each file has.
 	Workspace string
@@ -71,11 +73,16 @@ type Registrar struct {
 
 // Open waits for the home's lock. A dry run writes nothing.
 func Open(ctx context.Context, home agents.Home, commands string, dryRun bool) (*Registrar, error) {
+	return OpenFor(ctx, "rolekit", home, commands, dryRun)
+}
+
+// OpenFor is Open with a ledger of one program's own. What another has written counts as the user's.
+func OpenFor(ctx context.Context, program string, home agents.Home, commands string, dryRun bool) (*Registrar, error) {
 	release, err := filelock.Dir(ctx, home.Dir)
 	if err != nil {
 		return nil, err
 	}
-	ledger, err := readLedger(home.Dir)
+	ledger, err := readLedger(home.Dir, program)
 	if err != nil {
 		release()
 		return nil, err
@@ -87,7 +94,7 @@ func Open(ctx context.Context, home agents.Home, commands string, dryRun bool) (
 func (r *Registrar) Close() { r.release() }
 
 // Changes returns what has been done so far. Trouble with one file is a Change, and stops no other.
-func (r *Registrar) Changes() []Change { return r.changes }
+func (r *Registrar) Changes() Changes { return r.changes }
 
 // MakeFolder creates a folder that Tidy removes again once it is empty.
 func (r *Registrar) MakeFolder(ctx context.Context, dir string) error {
@@ -102,17 +109,24 @@ func (r *Registrar) Register(ctx context.Context, names []string, wanted Wanted)
 	runtimes := agents.All()
 	for _, agent := range names {
 		layout := runtimes[agent](r.home)
-		if layout.Guidance != "" {
+		if layout.Guidance != "" && wanted.Guidance != "" {
 			r.registerGuidance(ctx, agent, layout.Guidance, wanted.Guidance)
 		}
 		for _, config := range layout.Configs {
-			r.registerConfig(ctx, agent, layout.Expands, config, wanted)
+			if config.Hooks == "" || len(wanted.Hooks) > 0 || r.hasRecord(config.Paths[0]) { // else it is none of our business
+				r.registerConfig(ctx, agent, layout.Expands, config, wanted)
+			}
 		}
 	}
 	if r.dryRun {
 		return nil
 	}
 	return r.ledger.save(ctx)
+}
+
+func (r *Registrar) hasRecord(path string) bool {
+	resolved, _ := atomicfile.Target(path)
+	return r.ledger.Files[resolved].Agent != ""
 }
 
 // Remove takes out of the named agents' files all that is ours, wherever it was written.
@@ -132,7 +146,7 @@ func (r *Registrar) adopt(ctx context.Context, names []string, wanted Wanted) {
 	_ = trial.Register(ctx, names, wanted) // a dry run has no error of its own
 	for path, found := range trial.ledger.Files {
 		if _, recorded := r.ledger.Files[path]; !recorded && exists(path) {
-			found.Undo, found.Tables = nil, nil // these describe a write that did not happen
+			found.Undo, found.Tables, found.Events = nil, nil, nil // these describe a write that did not happen
 			r.ledger.Files[path] = found
 		}
 	}

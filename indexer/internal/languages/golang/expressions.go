@@ -61,7 +61,7 @@ func elements(e *extract.Extractor, body syntax.Node, value *graph.Expr) {
 		return
 	}
 	defer e.Ascend()
-	isCollection := value != nil && value.Op == graph.OpInstance && value.Of.Op == graph.OpBuiltin
+	isCollection := value != nil && value.Op == graph.OpInstance && value.Of != nil && value.Of.Op == graph.OpBuiltin
 	for element := range body.Children() {
 		if key := element.Field("key").First(); key.Kind() == "identifier" && !isCollection {
 			e.Member(value, key, graph.AnySpace)

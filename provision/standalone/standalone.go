@@ -1,0 +1,109 @@
+// Package standalone registers roleindex with the agents of someone who has no role.
+// It stands apart from provision so that roleindex does not carry the installer.
+package standalone
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"rolekit/internal/command"
+	"rolekit/internal/suggest"
+	"rolekit/provision/internal/agents"
+	"rolekit/provision/internal/registrar"
+)
+
+type result struct {
+	Changes []registrar.Change `json:"changes"`
+}
+
+// InitCommand returns `roleindex init`.
+func InitCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "init", Short: "Register the MCP server and the hooks with your agents, without a role", Args: cobra.NoArgs}
+	names := cmd.Flags().StringSlice("agent", nil, "these `NAMES`, or all (default those that are installed)")
+	dir := cmd.Flags().String("home", "", "the home `DIR` (default your own)")
+	dryRun := cmd.Flags().Bool("dry-run", false, "say what would change, and write nothing")
+	remove := cmd.Flags().Bool("remove", false, "take out all that init has put in")
+	withoutHooks := cmd.Flags().Bool("no-hooks", false, "leave out Claude Code's hooks")
+	cmd.RunE = func(*cobra.Command, []string) error {
+		home, err := agents.FindHome(*dir)
+		if err != nil {
+			return err
+		}
+		chosen, err := choose(*names, home, *remove)
+		if err != nil {
+			return err
+		}
+		wanted, err := wantedHere(*withoutHooks)
+		if err != nil {
+			return err
+		}
+		editor, err := registrar.OpenFor(cmd.Context(), "roleindex", home, "", *dryRun)
+		if err != nil {
+			return err
+		}
+		defer editor.Close()
+		if *remove {
+			editor.Remove(cmd.Context(), chosen, registrar.Wanted{})
+			err = editor.Tidy(cmd.Context(), true)
+		} else {
+			err = editor.Register(cmd.Context(), chosen, wanted)
+		}
+		changes := editor.Changes()
+		if changes.PrintTrouble(cmd.ErrOrStderr()); err != nil {
+			return err
+		}
+		return command.Verdict(cmd, changes.OK(), result{changes}, func(out io.Writer) {
+			if changed := changes.PrintWrites(out); changed && *dryRun {
+				fmt.Fprintln(out, "dry run: nothing was written")
+			} else if !changed && changes.OK() {
+				fmt.Fprintln(out, "nothing to change")
+			}
+		})
+	}
+	return cmd
+}
+
+// wantedHere has the server index the repository that each agent is started in.
+func wantedHere(withoutHooks bool) (registrar.Wanted, error) {
+	program, err := exec.LookPath(os.Args[0]) // and not os.Executable: a link on PATH outlasts an upgrade
+	if err == nil {
+		program, err = filepath.Abs(program)
+	}
+	wanted := registrar.Wanted{Workspace: ".", Servers: map[string]agents.Server{"roleindex": {Command: program, Args: []string{"serve"}}}}
+	if !withoutHooks {
+		wanted.Hooks = agents.IndexHooks(program)
+	}
+	return wanted, err
+}
+
+func choose(given []string, home agents.Home, isRemoving bool) (names []string, err error) {
+	for _, name := range given {
+		if names = append(names, strings.ToLower(name)); !strings.EqualFold(name, "all") && agents.All()[strings.ToLower(name)] == nil {
+			return nil, command.Usagef("unknown agent %q%s", name, suggest.Hint(name, append(agents.Names(), "all")))
+		}
+	}
+	if slices.Contains(names, "all") || names == nil && isRemoving {
+		return agents.Names(), nil
+	}
+	if names == nil {
+		names = slices.DeleteFunc(agents.Names(), func(name string) bool { return !isInstalled(name, home) })
+	}
+	if len(names) == 0 {
+		return nil, fmt.Errorf("found no agent on PATH or in %s; name one with --agent, such as --agent claude", home.Dir)
+	}
+	return names, nil
+}
+
+func isInstalled(name string, home agents.Home) bool {
+	config, _ := agents.All()[name](home).Configs[0].Path()
+	_, noConfig := os.Stat(config)
+	_, noCommand := exec.LookPath(name)
+	return noConfig == nil || noCommand == nil
+}
