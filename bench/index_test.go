@@ -127,17 +127,20 @@ func literals(b *testing.B, bed *testbed.Bed, server *testbed.Session) {
 	report(b, map[string]float64{"ms": ours / float64(len(texts)), "rg-ms": theirs / float64(len(texts)), "times-faster": theirs / ours})
 }
 
-// edits times a write and the answer that shows it. Each adds a function with a call, in a middling file and in a large one that most others use.
+// edits times a write and the answer that shows it. Each adds a function with a call, in files from a usual size to the largest that much else uses.
 func edits(b *testing.B, bed *testbed.Bed, server *testbed.Session, first cost) {
-	for i, file := range []string{"std/src/sync/barrier.rs", "std/src/path.rs", "alloc/src/vec/mod.rs", "core/src/option.rs"} {
+	for i, file := range []string{"std/src/sync/barrier.rs", "std/src/io/cursor.rs", "std/src/path.rs", "alloc/src/vec/mod.rs", "core/src/option.rs"} {
 		b.Run("edit/"+file, func(b *testing.B) {
 			original, round := bed.Read("code/"+file), 0
-			ms := medianMilliseconds(11, func() {
+			edit := func() {
 				round++
 				bed.Write("code/"+file, fmt.Sprintf("%s\nfn probe%d() {}\npub fn added_%d() { probe%[2]d() }\n", original, i, round))
 				server.Call("callers", "name", fmt.Sprint("probe", i)).Says(fmt.Sprintf("added_%d\n", round))
+			}
+			once, again := medianMilliseconds(1, edit), medianMilliseconds(11, edit)
+			report(b, map[string]float64{
+				"lines": float64(strings.Count(original, "\n")), "once-ms": once, "once-%": once / 10 / first.seconds, "again-ms": again, "again-%": again / 10 / first.seconds,
 			})
-			report(b, map[string]float64{"lines": float64(strings.Count(original, "\n")), "ms": ms, "%-of-first": ms / 10 / first.seconds})
 		})
 	}
 }

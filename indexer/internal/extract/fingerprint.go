@@ -110,13 +110,22 @@ func (p *printer) hashTo(offset int) {
 // token leaves out what a formatter adds or changes, and the symbol's own name, which a rename does.
 func (p *printer) token(node syntax.Node) {
 	symbol, text := p.top(), node.Text()
-	if text == "" || text == symbol.name || strings.Trim(text, ",;'\"\n") == "" && node.Kind() != "string_content" && node.Kind() != "string_fragment" {
+	if text == "" || text == symbol.name || isPunctuation(text) && node.Kind() != "string_content" && node.Kind() != "string_fragment" {
 		return
 	}
 	hash := xxh3.HashString(text)
 	if symbol.shape = symbol.shape.Mix(graph.Key(hash)); len(text) > 1 || node.IsNamed() {
 		p.words = append(p.words, uint16(hash))
 	}
+}
+
+func isPunctuation(text string) bool {
+	for _, c := range []byte(text) {
+		if c != ',' && c != ';' && c != '\'' && c != '"' && c != '\n' {
+			return false
+		}
+	}
+	return true
 }
 
 // indentation counts the statements of a block that has no braces, where moving one out changes no token.

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"unicode"
 
-	"rolekit/indexer/internal/trigram"
+	"rolekit/indexer/internal/ngram"
 )
 
 // Pattern matches within one line.
@@ -29,7 +29,7 @@ func Compile(text string, isRegexp, ignoresCase bool) (*Pattern, error) {
 		return nil, errors.New("give one line of text to search for")
 	}
 	if !isRegexp && !ignoresCase {
-		return &Pattern{needle: []byte(text), required: requirement{runs: trigram.Of(text)}}, nil
+		return &Pattern{needle: []byte(text), required: requirement{runs: ngram.Of(text)}}, nil
 	}
 	if !isRegexp {
 		text = regexp.QuoteMeta(text)
@@ -78,7 +78,7 @@ func lower(text []byte) []byte {
 }
 
 // MayMatch reports false only for the filter of a text with no match.
-func (p *Pattern) MayMatch(filter trigram.Filter) bool { return p.required.isMetBy(filter) }
+func (p *Pattern) MayMatch(filter ngram.Filter) bool { return p.required.isMetBy(filter) }
 
 // Match is a line, and the first match in it.
 type Match struct {
@@ -122,14 +122,14 @@ func (p *Pattern) Each(text []byte, use func(Match)) {
 
 // requirement is what a text with a match must hold: the runs, and one option of each choice.
 type requirement struct {
-	runs    trigram.Query
+	runs    ngram.Query
 	choices [][]requirement
 }
 
 func requirementOf(tree *syntax.Regexp) (r requirement) {
 	switch tree.Op {
 	case syntax.OpLiteral:
-		r.runs = trigram.Of(string(tree.Rune))
+		r.runs = ngram.Of(string(tree.Rune))
 	case syntax.OpConcat, syntax.OpCapture, syntax.OpPlus:
 		for _, part := range tree.Sub {
 			inner := requirementOf(part)
@@ -145,7 +145,7 @@ func requirementOf(tree *syntax.Regexp) (r requirement) {
 	return r
 }
 
-func (r requirement) isMetBy(filter trigram.Filter) bool {
+func (r requirement) isMetBy(filter ngram.Filter) bool {
 	return filter.MayHold(r.runs) && !slices.ContainsFunc(r.choices, func(options []requirement) bool {
 		return !slices.ContainsFunc(options, func(option requirement) bool { return option.isMetBy(filter) })
 	})

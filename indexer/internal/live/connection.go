@@ -2,6 +2,9 @@ package live
 
 import (
 	"context"
+	"errors"
+	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -19,17 +22,46 @@ type connection struct {
 }
 
 // locked runs work while no other process opens, writes or replaces the index.
-func (x *Index) locked(ctx context.Context, work func() error) error {
-	dir := filepath.Dir(x.Path)
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+// The lock is on the index's folder, so it has to be taken again if somebody clears the cache meanwhile.
+func (x *Index) locked(ctx context.Context, work func() error) (err error) {
+	const attempts = 5
+	for range attempts {
+		if err = x.lockedOnce(ctx, work); !errors.Is(err, errCleared) && !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+	}
+	return err
+}
+
+var errCleared = errors.New("the cache keeps being cleared")
+
+func (x *Index) lockedOnce(ctx context.Context, work func() error) error {
+	name := filepath.Dir(x.Path)
+	if err := os.MkdirAll(name, 0o700); err != nil {
+		return fmt.Errorf("%w; set XDG_CACHE_HOME to a folder that can hold the index", err)
+	}
+	dir, err := os.Open(name) // while it is open, no new folder can pass for it
+	if err != nil {
 		return err
 	}
-	release, err := filelock.Dir(ctx, dir)
+	defer dir.Close()
+	isCleared := func() bool {
+		held, _ := dir.Stat()
+		now, _ := os.Stat(name)
+		return !os.SameFile(held, now)
+	}
+	release, err := filelock.Dir(ctx, name)
 	if err != nil {
 		return err
 	}
 	defer release()
-	return work()
+	if isCleared() {
+		return errCleared
+	}
+	if err = work(); err != nil && isCleared() {
+		return errCleared
+	}
+	return err
 }
 
 // isConnected is false once the file has been written to by another process, which may have replaced it.

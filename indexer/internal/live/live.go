@@ -29,10 +29,11 @@ type Index struct {
 	// isFrozen says that the file is only looked into, and never brought up to date.
 	isFrozen bool
 
-	turn       chan struct{} // a mutex that can be waited for with a context
-	isBuilding atomic.Bool
-	languages  languages.Set
-	memory     *query.Memory
+	turn         chan struct{} // a mutex that can be waited for with a context
+	isBuilding   atomic.Bool
+	languages    languages.Set
+	memory       *query.Memory
+	declarations update.Cache
 	connection
 
 	tree    *workspace.Tree

@@ -69,7 +69,7 @@ func (x *Index) build(ctx context.Context) (err error) {
 }
 
 func (x *Index) apply(ctx context.Context, changes []update.Change) error {
-	target := update.Target{Root: x.root, Store: x.store, Catalog: x.catalog, Languages: x.languages, RenameSimilarity: x.Settings.RenameSimilarity}
+	target := update.Target{Root: x.root, Store: x.store, Catalog: x.catalog, Languages: x.languages, RenameSimilarity: x.Settings.RenameSimilarity, Cache: &x.declarations}
 	result, err := update.Apply(ctx, target, changes)
 	if err != nil {
 		x.catalog = nil

@@ -9,8 +9,8 @@ import (
 	"rolekit/indexer/internal/codec"
 	"rolekit/indexer/internal/frecency"
 	"rolekit/indexer/internal/git"
+	"rolekit/indexer/internal/ngram"
 	"rolekit/indexer/internal/store"
-	"rolekit/indexer/internal/trigram"
 	"rolekit/indexer/internal/workspace"
 )
 
@@ -25,7 +25,7 @@ type Memory struct {
 
 type hashedFilter struct {
 	hash int64
-	trigram.Filter
+	ngram.Filter
 }
 
 // NewMemory returns one that notes visits in a folder, or for "" nowhere.
@@ -57,14 +57,14 @@ func (s *Source) heat() func(name string) float64 {
 	}
 }
 
-// filter returns the trigrams of a text file.
-func (s *Source) filter(file *store.File) trigram.Filter {
+// filter returns the ngrams of a text file.
+func (s *Source) filter(file *store.File) ngram.Filter {
 	if s.Memory.filters == nil || len(s.Memory.filters) > 2*len(s.Catalog.ByID) { // many are of files that are gone
 		s.Memory.filters = make(map[int64]hashedFilter, len(s.Catalog.ByID))
-		s.Store.EachBlob(store.Trigrams, func(id int64, blob []byte) { s.keepFilter(s.file(id), slices.Clone(blob)) })
+		s.Store.EachBlob(store.Ngrams, func(id int64, blob []byte) { s.keepFilter(s.file(id), slices.Clone(blob)) })
 	}
 	if known, ok := s.Memory.filters[file.ID]; !ok || known.hash != file.Hash {
-		s.keepFilter(file, s.Store.Blob(store.Trigrams, file.ID))
+		s.keepFilter(file, s.Store.Blob(store.Ngrams, file.ID))
 	}
 	return s.Memory.filters[file.ID].Filter
 }

@@ -13,7 +13,7 @@ import (
 // Source gives the declarations of a workspace's files. Several goroutines call it.
 type Source interface {
 	// File returns nil for a path that is not indexed.
-	File(path string) *graph.File
+	File(path string) *File
 	// Sharing returns the paths of the files with a Share in a group.
 	Sharing(group graph.Key) []string
 }
@@ -45,7 +45,8 @@ type scopedName struct {
 	name  string
 }
 
-func newFile(facts *graph.File) *File {
+// NewFile returns nil for nil. A File never changes, so it may serve several worlds.
+func NewFile(facts *graph.File) *File {
 	if facts == nil {
 		return nil
 	}
@@ -64,7 +65,7 @@ func newFile(facts *graph.File) *File {
 func (w *World) file(path string) *File {
 	load, ok := w.files.Load(path)
 	if !ok {
-		load, _ = w.files.LoadOrStore(path, sync.OnceValue(func() *File { return newFile(w.source.File(path)) }))
+		load, _ = w.files.LoadOrStore(path, sync.OnceValue(func() *File { return w.source.File(path) }))
 	}
 	return load.(func() *File)()
 }

@@ -30,7 +30,7 @@ CREATE TABLE outgoing (file INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE declarations (file INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE sites (file INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE needs (file INTEGER PRIMARY KEY, data BLOB);
-CREATE TABLE trigrams (file INTEGER PRIMARY KEY, data BLOB);
+CREATE TABLE ngrams (file INTEGER PRIMARY KEY, data BLOB);
 CREATE TABLE deletions (
 	row INTEGER PRIMARY KEY, id INTEGER, time INTEGER, path TEXT,
 	name TEXT, local TEXT, kind TEXT, class INTEGER, line INTEGER, shape_hash INTEGER, tokens BLOB
@@ -54,5 +54,5 @@ const (
 	Declarations Blobs = "declarations"
 	Sites        Blobs = "sites"
 	Needs        Blobs = "needs"
-	Trigrams     Blobs = "trigrams"
+	Ngrams       Blobs = "ngrams"
 )

@@ -37,7 +37,7 @@ func dump(s *query.Source, _ query.Request) (d Dump, err error) {
 	record := func(values ...any) { d.Records = append(d.Records, fmt.Sprintln(values...)) }
 	nodes, targets := map[graph.Key]store.Node{}, map[graph.Key]bool{}
 	for _, file := range s.Catalog.ByPath {
-		record("file", file.Path, file.Hash, file.Language, file.IsText, file.Lines, file.Symbols, file.Skipped, file.Trouble, file.Resolution, s.Store.Blob(store.Trigrams, file.ID))
+		record("file", file.Path, file.Hash, file.Language, file.IsText, file.Lines, file.Symbols, file.Skipped, file.Trouble, file.Resolution, s.Store.Blob(store.Ngrams, file.ID))
 		for _, node := range s.Store.NodesWithPrints(file.ID) {
 			record("node", file.Path, node.Key, node.Parent, node.Name, node.Class, node.Flags, node.Detail)
 			nodes[node.Key], targets[node.Key] = node, true

@@ -7,20 +7,23 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"runtime"
 	"slices"
 
 	"github.com/zeebo/xxh3"
 
 	"rolekit/indexer/internal/codec"
 	"rolekit/indexer/internal/graph"
+	"rolekit/indexer/internal/ngram"
 	"rolekit/indexer/internal/store"
 	"rolekit/indexer/internal/syntax"
-	"rolekit/indexer/internal/trigram"
 	"rolekit/indexer/internal/workspace"
 )
 
 // largeSource is the size from which files are parsed one at a time. A tree takes some sixty times the size of its text.
 const largeSource = 1 << 20
+
+const manyChanges = 100
 
 // reading is a changed file, with all the work done that needs no store.
 type reading struct {
@@ -29,10 +32,10 @@ type reading struct {
 	file   store.File
 	isSame bool // only its stamp has changed
 
-	trigrams, declarations, sites []byte
-	nodes                         []store.Node
-	words                         []store.Words
-	groups                        []graph.Key
+	ngrams, declarations, sites []byte
+	nodes                       []store.Node
+	words                       []store.Words
+	groups                      []graph.Key
 }
 
 func (u *update) readAll(ctx context.Context, changes []Change) {
@@ -45,6 +48,11 @@ func (u *update) readAll(ctx context.Context, changes []Change) {
 		} else {
 			small = append(small, r)
 		}
+	}
+	if len(changes) > manyChanges {
+		// Little lives long here, so the collector would run after every few files. This is never touched, and so not resident.
+		ballast := make([]byte, 24<<20)
+		defer runtime.KeepAlive(ballast)
 	}
 	// One job has all the large files, and starts first, so that no worker is left alone with it at the end.
 	jobs := slices.Insert(slices.Collect(slices.Chunk(small, 1)), 0, large)
@@ -81,7 +89,7 @@ func (u *update) read(parser *syntax.Parser, buffer []byte, r *reading) {
 		return
 	}
 	if r.file.IsText = err == nil; err == nil {
-		r.trigrams, r.file.Lines = codec.Bytes(trigram.New(text)), bytes.Count(text, []byte{'\n'})
+		r.ngrams, r.file.Lines = codec.Bytes(ngram.New(text)), bytes.Count(text, []byte{'\n'})
 	}
 	if err == nil && r.file.Language != "" {
 		err = u.parse(parser, text, r)

@@ -25,11 +25,12 @@ func (s source) blob(table store.Blobs, path string) []byte {
 	return s.Store.Blob(table, s.Catalog.ByPath[path].ID)
 }
 
-func (s source) File(path string) *graph.File {
-	if file := s.Catalog.ByPath[path]; file == nil || !file.HasNodes() {
+func (s source) File(path string) *resolve.File {
+	file := s.Catalog.ByPath[path]
+	if file == nil || !file.HasNodes() {
 		return nil
 	}
-	return s.unpack(s.blob(store.Declarations, path))
+	return s.Cache.load(file, func() *resolve.File { return resolve.NewFile(s.unpack(s.blob(store.Declarations, path))) })
 }
 
 func (s source) Sharing(group graph.Key) (paths []string) {
@@ -72,6 +73,7 @@ func (u *update) resolveAll(ctx context.Context) {
 			size += u.Catalog.ByPath[paths[count]].Size
 		}
 		u.resolveBatch(ctx, paths[:count])
+		u.Cache.trim()
 		paths = paths[count:]
 	}
 }

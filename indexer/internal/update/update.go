@@ -32,6 +32,7 @@ type Target struct {
 	Catalog          *store.Catalog
 	Languages        languages.Set
 	RenameSimilarity float64
+	Cache            *Cache
 }
 
 // update is one run. Workers parse and resolve; only the goroutine that called Apply writes.

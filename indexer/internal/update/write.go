@@ -27,7 +27,7 @@ func (u *update) write(r *reading) {
 		u.Store.PutFile(u.Catalog, &file)
 		r.file.ID = file.ID
 	}
-	if u.Store.PutBlob(store.Trigrams, r.file.ID, r.trigrams); r.IsGone && r.before.Language != "" {
+	if u.Store.PutBlob(store.Ngrams, r.file.ID, r.ngrams); r.IsGone && r.before.Language != "" {
 		u.Removed++
 	} else if r.file.Language != "" {
 		u.Parsed++

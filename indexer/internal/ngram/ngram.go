@@ -1,9 +1,10 @@
-// Package trigram tells, from a few bytes for each file, which files cannot hold a text.
-package trigram
+// Package ngram tells, from a few bytes for each file, which files cannot hold a text.
+package ngram
 
 import "math/bits"
 
-// Filter has a bit set for each run of three bytes in a text, whatever their case. Its length is a power of two.
+// Filter has a bit set for each run of four bytes in a text, whatever their case. Its length is a power of two.
+// Runs of three tell too little: most large files have all those of an English phrase.
 type Filter []byte
 
 const (
@@ -18,7 +19,7 @@ func fold(c byte) uint32 {
 	return uint32(c)
 }
 
-func hash(window uint32) uint32 { return (window & 0xffffff) * 0x9e3779b1 >> 12 }
+func hash(window uint32) uint32 { return window * 0x9e3779b1 >> 12 }
 
 // New returns the filter of a text. It is halved for as long as that leaves most of its bits clear.
 func New(text []byte) Filter {
@@ -50,7 +51,7 @@ type Query []uint32
 func Of(literal string) (q Query) {
 	window := uint32(0)
 	for i := range len(literal) {
-		if window = window<<8 | fold(literal[i]); i >= 2 && window&0x808080 == 0 {
+		if window = window<<8 | fold(literal[i]); i >= 3 && window&0x80808080 == 0 {
 			q = append(q, hash(window))
 		}
 	}
