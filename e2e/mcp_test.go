@@ -122,7 +122,7 @@ func TestAServerExplainsWrongCallsAndStaysFresh(t *testing.T) {
 	server := b.Connect(b.Command("roleindex", "serve", "crate"))
 	for want, call := range map[string][]string{
 		`lookup needs the argument "name"`: {"lookup"},
-		`did you mean "name"?`:             {"lookup", "nmae", "a"},
+		`did you mean "name"?`:             {"lookup", "names", "a"},
 		`did you mean "callees"?`:          {"graph", "show", "calees"},
 		"cursor should be a whole number":  {"lookup", "name", "a", "cursor", "next"},
 		"is outside the workspace":         {"read", "name", b.Path("outside.rs")},

@@ -46,7 +46,7 @@ func parseAll(names <-chan string) {
 		if err != nil {
 			log.Fatal(err)
 		}
-		tree := C.ts_parser_parse_string(parser, nil, unsafe.Pointer(unsafe.SliceData(text)), C.uint32_t(len(text))) //nolint:gosec // C only reads it
+		tree := C.ts_parser_parse_string(parser, nil, unsafe.Pointer(unsafe.SliceData(text)), C.uint32_t(len(text))) // C only reads it
 		if tree == nil {
 			log.Fatal("a file could not be parsed")
 		}

@@ -23,9 +23,9 @@ func installCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		result.Registration.Changes.PrintTrouble(cmd.ErrOrStderr())
+		result.Changes.PrintTrouble(cmd.ErrOrStderr())
 		return command.Verdict(cmd, result.OK(), result, func(out io.Writer) {
-			result.Registration.Changes.PrintWrites(out)
+			result.Changes.PrintWrites(out)
 			for _, tool := range result.Tools {
 				if tool.FromHost {
 					fmt.Fprintf(out, "%s: this machine's own\n", tool.Name)

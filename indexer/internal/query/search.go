@@ -32,10 +32,10 @@ func (f fusion) add(weight float64, ranking []store.Node) {
 	}
 }
 
-func (f fusion) addWords(weight float64, terms []string, needsAll bool, most int) {
+func (f fusion) addWords(terms []string, needsAll bool, most int) {
 	hits := f.Store.Search(terms, needsAll, most)
 	slices.SortFunc(hits, func(a, b store.Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), f.byPlace(a.Node, b.Node)) })
-	f.add(weight, each(hits, func(hit store.Hit) store.Node { return hit.Node }))
+	f.add(1, each(hits, func(hit store.Hit) store.Node { return hit.Node }))
 }
 
 func (f fusion) ranked() (nodes []store.Node) {
@@ -71,8 +71,8 @@ func (s *Source) fuse(text string, most int) fusion {
 		f.add(3, named)
 		f.add(0.5, s.Store.NodesStarting(name, most))
 	}
-	if f.addWords(1, terms, false, most); len(terms) > 1 {
-		f.addWords(1, terms, true, most)
+	if f.addWords(terms, false, most); len(terms) > 1 {
+		f.addWords(terms, true, most)
 	}
 	return f
 }
@@ -102,8 +102,8 @@ func (s *Source) Similar(request Request) (Definitions, error) {
 		return s.Search(request)
 	}
 	model, f := named[0], fusion{s, map[graph.Key]float64{}}
-	f.addWords(1, termsOf(model.Name), false, searchDepth)
-	f.addWords(1, termsOf(model.Signature+" "+model.Doc), false, searchDepth)
+	f.addWords(termsOf(model.Name), false, searchDepth)
+	f.addWords(termsOf(model.Signature+" "+model.Doc), false, searchDepth)
 	delete(f.scores, model.Key)
 	return s.found(slices.DeleteFunc(f.ranked(), func(node store.Node) bool { return node.Class != model.Class }), request)
 }

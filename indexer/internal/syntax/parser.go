@@ -78,12 +78,12 @@ func (p *Parser) Close() {
 // Parse returns the tree of source[start:end]. Its nodes take their text from shown, which is as
 // long as source: a language may blank out what its grammar does not know, and still show it.
 func (p *Parser) Parse(grammar *Grammar, source, shown string, start, end int) (*Tree, error) {
-	text := (*C.char)(unsafe.Pointer(unsafe.StringData(source[start:end]))) //nolint:gosec // C only reads it, during the call
+	text := (*C.char)(unsafe.Pointer(unsafe.StringData(source[start:end]))) // C only reads it, during the call
 	if !C.flatten(p.flattener, grammar.tables, text, C.uint32_t(end-start), C.uint32_t(start)) {
 		return nil, errors.New("parsing it took too long")
 	}
 	tree := &Tree{grammar: grammar, text: shown, HasError: bool(p.flattener.has_error)}
-	tree.nodes = append(tree.nodes, unsafe.Slice((*flatNode)(unsafe.Pointer(p.flattener.nodes)), p.flattener.count)...) //nolint:gosec // the same layout
+	tree.nodes = append(tree.nodes, unsafe.Slice((*flatNode)(unsafe.Pointer(p.flattener.nodes)), p.flattener.count)...) // the same layout
 	return tree, nil
 }
 

@@ -46,10 +46,10 @@ func define(e *extract.Extractor, node syntax.Node, d extract.Definition, inside
 		}
 	}
 	outer := *e.Symbol()
-	switch {
-	case outer.Class == graph.Interface:
+	switch outer.Class {
+	case graph.Interface:
 		d.Flags |= outer.Flags & (graph.Visible | graph.Public | graph.Exported)
-	case outer.Class == graph.Block:
+	case graph.Block:
 		d.Flags, d.Overload = d.Flags|graph.Entry.When(len(outer.Bases) > 0), outer.Overload
 	}
 	e.Define(d, func() {

@@ -186,12 +186,13 @@ func bind(e *extract.Extractor, pattern syntax.Node, value *graph.Expr) {
 	case "array_pattern":
 		position := 0
 		for entry := range pattern.All() {
-			if entry.Kind() == "," {
+			switch entry.Kind() {
+			case ",":
 				position++
-			} else if entry.Kind() != "rest_pattern" {
-				bind(e, entry, value.Derive(strconv.Itoa(position)))
-			} else {
+			case "rest_pattern":
 				bind(e, entry, value)
+			default:
+				bind(e, entry, value.Derive(strconv.Itoa(position)))
 			}
 		}
 	}
