@@ -27,6 +27,8 @@ type Spec struct {
 	Separator string
 	// Mask returns the source with the syntax that the grammar lacks blanked out.
 	Mask func(source string) string
+	// Retry blanks out more, for a file that does not parse with Mask. It counts only if the file then does.
+	Retry func(source string) string
 	// Begin and Finish run around the walk.
 	Begin, Finish func(*Extractor)
 }
@@ -89,6 +91,9 @@ func (r *Reader) Read(parser *syntax.Parser, name, text string) (*graph.File, er
 	if err != nil {
 		return nil, err
 	}
+	if tree.HasError && r.spec.Retry != nil {
+		tree = e.retry(tree)
+	}
 	e.File.Symbols = []graph.Symbol{{Name: path.Base(name), Class: graph.Source, Flags: graph.Exported | graph.Generated.When(isGenerated(text))}}
 	e.File.Details = []graph.Detail{{Kind: "file", Line: 1, EndLine: e.lineAt(max(len(text)-1, 0)), Depth: -1}}
 	e.spans = []span{{0, len(text)}}
@@ -104,6 +109,16 @@ func (r *Reader) Read(parser *syntax.Parser, name, text string) (*graph.File, er
 	e.assignKeys()
 	e.fingerprint(tree)
 	return e.File, nil
+}
+
+func (e *Extractor) retry(broken *syntax.Tree) *syntax.Tree {
+	if masked := e.reader.spec.Retry(e.Text); masked != e.masked {
+		if tree, err := e.parser.Parse(e.reader.grammar, masked, e.Text, 0, len(masked)); err == nil && !tree.HasError {
+			e.masked, e.File.Trouble = masked, "it parses only without its alternative branches, which were left out"
+			return tree
+		}
+	}
+	return broken
 }
 
 // Parse parses a part of the file, such as the body of a macro.

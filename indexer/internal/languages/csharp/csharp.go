@@ -59,6 +59,7 @@ func readProject(text []byte) (manifest graph.Manifest, err error) {
 func spec() extract.Spec {
 	do := extract.Statement
 	return extract.Spec{
+		Mask: keepEveryBranch, Retry: keepFirstBranches,
 		Separator: ".", Keywords: map[string]graph.Class{"class": graph.Struct, "struct": graph.Struct, "interface": graph.Interface},
 		Begin: func(e *extract.Extractor) {
 			name := e.File.Path
@@ -74,9 +75,8 @@ func spec() extract.Spec {
 			"method_declaration local_function_statement constructor_declaration destructor_declaration operator_declaration conversion_operator_declaration": do(method),
 			"property_declaration indexer_declaration event_declaration":                                                                                      do(property),
 			"field_declaration event_field_declaration":                                                                                                       do(fields),
-			"enum_member_declaration":                      do(enumMember),
-			"attribute":                                    do(attribute),
-			"preproc_if preproc_elif":                      do(conditionalSection),
+			"enum_member_declaration": do(enumMember),
+			"attribute":               do(attribute),
 			"preproc_region preproc_pragma preproc_define": extract.Skip,
 
 			"identifier generic_name qualified_name alias_qualified_name": nameIn(graph.Types | graph.Values),

@@ -1,6 +1,7 @@
 package csharp
 
 import (
+	"path"
 	"slices"
 
 	"rolekit/indexer/internal/graph"
@@ -24,8 +25,13 @@ func parts(s *resolve.Session, part resolve.Def) []resolve.Def {
 	})
 }
 
+// Whole prefers the part in the file that is named after the type.
 func (rules) Whole(s *resolve.Session, part resolve.Def) resolve.Def {
-	return append(parts(s, part), part)[0]
+	if !part.Symbol().Flags.Has(graph.Partial) {
+		return part
+	}
+	all := append(parts(s, part), part)
+	return all[max(slices.IndexFunc(all, func(def resolve.Def) bool { return path.Base(def.File.Path) == def.Symbol().Name+".cs" }), 0)]
 }
 
 func (rules) Attached(s *resolve.Session, owner resolve.Def, name string) (members []resolve.Def) {

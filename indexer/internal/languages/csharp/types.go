@@ -50,9 +50,6 @@ func using(e *extract.Extractor, node syntax.Node) {
 	}
 }
 
-// conditionalSection visits the code under every condition: each is some build's.
-func conditionalSection(e *extract.Extractor, node syntax.Node) { e.VisitExcept(node, "condition") }
-
 func typeDeclaration(e *extract.Extractor, node syntax.Node) {
 	d := definition(e, node, strings.TrimSuffix(node.Kind(), "_declaration"), graph.Struct)
 	if d.Kind == "interface" {

@@ -38,7 +38,7 @@ func scanTokens(e *extract.Extractor, tree syntax.Node) (first *graph.Expr) {
 			s.next()
 		case kind == "token_tree":
 			scanTokens(e, token)
-		case kind == "string_literal":
+		case kind == "string_literal" || kind == "raw_string_literal":
 			s.captures(token)
 			value = graph.Builtin("str").Instance()
 		case s.peek(0) == ":":

@@ -41,6 +41,10 @@ func declare(e *extract.Extractor, node, whole syntax.Node, flags graph.Flags) {
 	case "internal_module", "module":
 		d.Kind, d.Class, d.Space = "namespace", graph.Module, graph.Types|graph.Values
 		e.Define(d, func() { e.VisitChildren(d.Body) })
+	case "statement_block": // of `declare global`, whose declarations add to those elsewhere
+		for inner := range node.Children() {
+			declare(e, inner, inner, graph.Entry)
+		}
 	case "lexical_declaration", "variable_declaration":
 		for declarator := range node.Children() {
 			if d.Node = whole; declarator != node.First() || declarator != node.Last() {
@@ -130,6 +134,7 @@ func defineValue(e *extract.Extractor, d extract.Definition, declared, value syn
 			e.Visit(declared)
 			function(e, body, nil)
 			for wrapper := inner; wrapper != body; wrapper = wrapper.Field("arguments").First() {
+				e.Call(wrapper.Field("function"), wrapper.Field("type_arguments"), syntax.Node{}, nil)
 				for argument := range wrapper.Field("arguments").Children() {
 					if argument != wrapper.Field("arguments").First() {
 						e.Visit(argument)

@@ -68,6 +68,9 @@ func genericType(e *extract.Extractor, node syntax.Node) *graph.Expr {
 	if len(args) > 0 && language.OneOf(node.Field("name").Text(), "NonNullable Omit Partial Pick Readonly Required") {
 		return args[0]
 	}
+	if language.OneOf(node.Field("name").Text(), "Awaited Exclude Extract InstanceType Parameters ReturnType") {
+		return nil // some type of the workspace, perhaps
+	}
 	return name.Apply(args...)
 }
 
