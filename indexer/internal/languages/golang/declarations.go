@@ -19,6 +19,9 @@ import (
 const wellKnownMethods = `As Close Error Format GoString Is Len Less MarshalBinary MarshalJSON MarshalText Pop Push Read Scan ServeHTTP String Swap
 	UnmarshalBinary UnmarshalJSON UnmarshalText Unwrap Value Write`
 
+// methodSpace hides a method from plain names, though it is declared at the top of its file.
+const methodSpace = graph.Fields
+
 // packageClause keeps the package's name as the Name of the file's Manifest.
 func packageClause(e *extract.Extractor, node syntax.Node) {
 	e.File.Manifest.Name = node.First().Text()
@@ -84,7 +87,7 @@ func function(e *extract.Extractor, node syntax.Node) {
 		owner = owner.First()
 	}
 	if receiver.Exists() {
-		d.Receiver, d.Overload = owner.Field("type").Or(owner).Text(), shape(node)
+		d.Receiver, d.Overload, d.Space = owner.Field("type").Or(owner).Text(), shape(node), methodSpace
 		d.Flags |= graph.Entry.When(language.OneOf(name, wellKnownMethods))
 	}
 	isTest := slices.ContainsFunc([]string{"Test", "Benchmark", "Fuzz", "Example"}, func(prefix string) bool { return strings.HasPrefix(name, prefix) })

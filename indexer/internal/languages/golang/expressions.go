@@ -14,7 +14,7 @@ const channel = "chan"
 func selector(operand, field string) extract.Handler {
 	return func(e *extract.Extractor, node syntax.Node) *graph.Expr {
 		if of := node.Field(operand); of.Kind() != "package_identifier" {
-			return e.Member(e.Visit(of), node.Field(field), graph.AnySpace)
+			return e.Member(e.Visit(of), node.Field(field), graph.AnySpace|methodSpace)
 		}
 		return e.Member(e.Free(node.Field(operand).Text(), graph.Types), node.Field(field), graph.AnySpace)
 	}

@@ -48,8 +48,8 @@ func satisfies(s *resolve.Session, self, wanted resolve.Value) bool {
 		return false
 	}
 	for _, name := range methodNames(s, wanted) {
-		required, _ := s.Inherited(wanted, name, graph.Values)
-		offered, _ := s.Inherited(self, name, graph.Values)
+		required, _ := s.Inherited(wanted, name, methodSpace)
+		offered, _ := s.Inherited(self, name, methodSpace)
 		if len(required.Named) > 0 && (offered.Kind != resolve.Function || !fits(offered.Named[0], required.Named[0])) {
 			return false
 		}

@@ -65,7 +65,7 @@ func methodSet(e *extract.Extractor, node syntax.Node) {
 		switch name := element.Field("name").Text(); {
 		case element.Kind() == "method_elem":
 			first = cmp.Or(first, name)
-			e.Define(extract.Definition{Name: name, Kind: "func", Class: graph.Method, Flags: visibility(e, name), Overload: shape(element), Node: element}, func() {
+			e.Define(extract.Definition{Name: name, Kind: "func", Class: graph.Method, Flags: visibility(e, name), Space: methodSpace, Overload: shape(element), Node: element}, func() {
 				e.Share(group, name)
 				e.SetType(signature(e, element))
 			})

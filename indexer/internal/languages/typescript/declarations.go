@@ -10,7 +10,7 @@ import (
 	"rolekit/indexer/internal/syntax"
 )
 
-const declarationKinds = `function_declaration generator_function_declaration function_signature class_declaration abstract_class_declaration
+const declarationKinds = `ambient_declaration function_declaration generator_function_declaration function_signature class_declaration abstract_class_declaration
 	interface_declaration type_alias_declaration enum_declaration internal_module module lexical_declaration variable_declaration`
 
 // wrappers return the function that they are given, as far as its callers can tell.
