@@ -42,14 +42,15 @@ func BenchmarkIndex(b *testing.B) {
 	server := bed.Connect(bed.Command("roleindex", "serve", "code"))
 	b.Run("queries", func(b *testing.B) { queries(b, bed, server) })
 	b.Run("literals", func(b *testing.B) { literals(b, bed, server) })
+	edits(b, bed, server, first)
 	b.Run("memory", func(b *testing.B) {
-		figures := map[string]float64{"after-queries-MB": resident(bed, server, "VmHWM")}
+		figures := map[string]float64{"peak-MB": resident(bed, server, "VmHWM")}
 		server.Call("context", "task", "grow a vector's capacity")
 		server.Call("graph", "show", "dead")
-		figures["peak-with-context-and-dead-MB"] = resident(bed, server, "VmHWM")
+		server.Call("changes")
+		figures["peak-with-whole-graph-MB"] = resident(bed, server, "VmHWM")
 		report(b, figures)
 	})
-	edits(b, bed, server, first)
 	b.Run("memory-after-indexing", func(b *testing.B) {
 		bed.Must(server.Close())
 		bed.Run("rm -r cache/roleindex")

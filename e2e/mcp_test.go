@@ -169,6 +169,7 @@ func TestTheHandshakeAndTheExitWaitForNoIndex(t *testing.T) {
 	release, err := filelock.Dir(t.Context(), strings.TrimSuffix(index, "index.db"))
 	b.Must(err)
 	defer release()
+	b.Connect(b.Command("roleindex", "serve", "crate", "--tools", "full")).Call("get_status").Says("is being built")
 	server := b.Command("roleindex", "serve", "crate")
 	in, err := server.StdinPipe()
 	b.Must(err)

@@ -24,15 +24,22 @@ func (x *Index) Follow(ctx context.Context) (stop func()) {
 	x.tree = workspace.NewTree(x.Root, x.Settings.FollowSymlinks, x.watcher)
 	events, done := make(chan struct{}, 1), make(chan struct{})
 	go x.debounce(ctx, events)
+	x.turn <- struct{}{} // the first index is ours to build: a question's could be cancelled
 	go func() {
 		defer close(done)
-		for hasEvents := true; ctx.Err() == nil; {
+		for hasEvents := true; ; {
+			pause := x.keepUp(ctx, hasEvents)
+			x.endTurn()
 			select {
-			case <-time.After(x.keepUp(ctx, hasEvents)):
+			case <-time.After(pause):
 				hasEvents = false
 			case <-events:
 				hasEvents = true
 			case <-ctx.Done():
+				return
+			}
+			if x.takeTurn(ctx) != nil {
+				return
 			}
 		}
 	}()
@@ -62,10 +69,6 @@ func (x *Index) debounce(ctx context.Context, events chan<- struct{}) {
 
 // keepUp returns the time until its next turn.
 func (x *Index) keepUp(ctx context.Context, hasEvents bool) time.Duration {
-	if x.takeTurn(ctx) != nil {
-		return 0
-	}
-	defer x.endTurn()
 	isDue := time.Since(x.sweptAt) >= x.sweepInterval() && time.Since(x.askedAt) < attentionSpan
 	if hasEvents || isDue {
 		_ = x.mending(ctx, func() error { return x.refresh(ctx, isDue) })

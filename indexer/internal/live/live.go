@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 	"time"
 
 	"rolekit/indexer/internal/languages"
@@ -30,7 +29,6 @@ type Index struct {
 	isFrozen bool
 
 	turn         chan struct{} // a mutex that can be waited for with a context
-	isBuilding   atomic.Bool
 	languages    languages.Set
 	memory       *query.Memory
 	declarations update.Cache
@@ -88,9 +86,6 @@ func (x *Index) Exists() bool {
 	_, err := os.Stat(x.Path)
 	return err == nil
 }
-
-// IsBuilding reports whether this process is making a first index.
-func (x *Index) IsBuilding() bool { return x.isBuilding.Load() }
 
 // Visit notes that a file was used, which ranks it higher in searches.
 func (x *Index) Visit(name string) { x.memory.Visit(name) }
@@ -172,9 +167,19 @@ func (x *Index) read(ctx context.Context, use func(*query.Source) error) ([]*sto
 		Root: x.root, Store: x.store, Catalog: x.catalog, Languages: x.languages, Settings: x.Settings, Memory: x.memory,
 		Upkeep: query.Upkeep{Path: x.Path, Parsed: x.lastUpdate.Parsed, Removed: x.lastUpdate.Removed, Watcher: x.watcher, Unvisited: x.tree.Skipped},
 	})
-	err := use(source)
+	err := guarded(use, source)
 	if failure := x.store.End(nil); failure != nil { // what use made of a failed read means nothing
 		return nil, failure
 	}
 	return source.Seen(), errors.Join(err, ctx.Err())
+}
+
+// guarded keeps one question's bug from ending a server.
+func guarded(use func(*query.Source) error, source *query.Source) (err error) {
+	defer func() {
+		if failure := recover(); failure != nil {
+			err = fmt.Errorf("roleindex failed, which is a bug: %v", failure)
+		}
+	}()
+	return use(source)
 }

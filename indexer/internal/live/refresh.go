@@ -49,8 +49,6 @@ func (x *Index) refresh(ctx context.Context, mustSweep bool) error {
 }
 
 func (x *Index) build(ctx context.Context) (err error) {
-	x.isBuilding.Store(true)
-	defer x.isBuilding.Store(false)
 	x.closeStore()
 	if x.store, err = store.Draft(x.Path); err != nil {
 		return err

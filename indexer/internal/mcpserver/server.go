@@ -3,8 +3,10 @@ package mcpserver
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -12,6 +14,9 @@ import (
 	"rolekit/indexer/internal/query"
 	"rolekit/internal/command"
 )
+
+// patience is how long an impatient tool waits for the first index.
+const patience = 2 * time.Second
 
 // Options are those of indexer.Serve.
 type Options struct {
@@ -90,11 +95,15 @@ func (s *server) answer(ctx context.Context, t tool, arguments []byte) (string, 
 	if err != nil {
 		return "", err
 	}
-	if t.isImpatient && index.IsBuilding() {
-		return fmt.Sprintf("the first index of %s is being built; other tools wait for it\n", index.Root), nil
+	if t.isImpatient && !index.Exists() {
+		var cancel func()
+		ctx, cancel = context.WithTimeout(ctx, patience)
+		defer cancel()
 	}
 	answer, err := live.Ask(ctx, index, c.question, c.Request)
-	if err != nil {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Sprintf("the first index of %s is being built; other tools wait for it\n", index.Root), nil
+	} else if err != nil {
 		return "", err
 	}
 	return answer.String(), nil

@@ -103,8 +103,11 @@ func overload(list syntax.Node) string {
 	var types []string
 	for child := range list.Children() {
 		if child.Kind() == "parameter" || child.Role() == "type" {
-			passing := strings.TrimPrefix(child.Child("modifier").Text(), "this")
-			types = append(types, passing+strings.Join(strings.Fields(child.Field("type").Or(child).Text()), ""))
+			passing, itsType := strings.TrimPrefix(child.Child("modifier").Text(), "this"), child
+			if child.Kind() == "parameter" {
+				itsType = child.Field("type")
+			}
+			types = append(types, passing+strings.Join(strings.Fields(itsType.Text()), ""))
 		}
 	}
 	return "(" + strings.Join(types, ",") + ")"
