@@ -25,7 +25,7 @@ import (
 )
 
 func main() {
-	C.ts_set_allocator(nil, nil, nil, nil) // libc's, as roleindex has it
+	C.ts_set_allocator(nil, nil, nil, nil) // libc's, and not the binding's callbacks into Go
 	names := make(chan string)
 	var workers sync.WaitGroup
 	for range runtime.GOMAXPROCS(0) {

@@ -9,14 +9,12 @@
 // library, but cgo cannot reach a header in another module.
 typedef struct { uint32_t context[4]; const void *id, *tree; } TSNode;
 typedef struct { const void *tree, *id; uint32_t context[3]; } TSTreeCursor;
-void ts_set_allocator(void *, void *, void *, void *);
 void *ts_parser_new(void);
 void ts_parser_delete(void *);
 bool ts_parser_set_language(void *, const void *);
 void ts_parser_set_timeout_micros(void *, uint64_t);
 void ts_parser_set_cancellation_flag(void *, const size_t *);
 void *ts_parser_parse_string(void *, const void *, const char *, uint32_t);
-void ts_tree_delete(void *);
 TSNode ts_tree_root_node(const void *);
 bool ts_node_has_error(TSNode);
 uint16_t ts_node_symbol(TSNode);
@@ -24,14 +22,11 @@ uint32_t ts_node_start_byte(TSNode);
 uint32_t ts_node_end_byte(TSNode);
 uint32_t ts_node_descendant_count(TSNode);
 TSTreeCursor ts_tree_cursor_new(TSNode);
-void ts_tree_cursor_delete(TSTreeCursor *);
 TSNode ts_tree_cursor_current_node(const TSTreeCursor *);
 uint16_t ts_tree_cursor_current_field_id(const TSTreeCursor *);
 bool ts_tree_cursor_goto_first_child(TSTreeCursor *);
 bool ts_tree_cursor_goto_next_sibling(TSTreeCursor *);
 bool ts_tree_cursor_goto_parent(TSTreeCursor *);
-
-void use_libc_allocator(void) { ts_set_allocator(NULL, NULL, NULL, NULL); }
 
 void release_free_memory(void) {
 #ifdef __GLIBC__
@@ -42,16 +37,14 @@ void release_free_memory(void) {
 Flattener *flattener_new(uint64_t timeout_micros) {
 	Flattener *self = calloc(1, sizeof *self);
 	if (!self) abort();
-	self->parser = ts_parser_new();
-	ts_parser_set_timeout_micros(self->parser, timeout_micros);
-	ts_parser_set_cancellation_flag(self->parser, &self->cancelled);
+	self->timeout_micros = timeout_micros;
 	return self;
 }
 
 void flattener_cancel(Flattener *self) { __atomic_store_n(&self->cancelled, 1, __ATOMIC_SEQ_CST); }
 
 void flattener_delete(Flattener *self) {
-	ts_parser_delete(self->parser);
+	pool_delete(&self->pool);
 	free(self->nodes);
 	free(self);
 }
@@ -88,16 +81,20 @@ static void copy_nodes(Flattener *self, TSTreeCursor *cursor, uint32_t offset) {
 }
 
 bool flatten(Flattener *self, const void *language, const char *text, uint32_t length, uint32_t offset) {
-	if (!ts_parser_set_language(self->parser, language)) return false;
-	void *tree = ts_parser_parse_string(self->parser, NULL, text, length);
-	if (!tree) return false;
-	TSNode root = ts_tree_root_node(tree);
-	TSTreeCursor cursor = ts_tree_cursor_new(root);
-	self->count = 0;
-	self->has_error = ts_node_has_error(root);
-	reserve(self, ts_node_descendant_count(root));
-	copy_nodes(self, &cursor, offset);
-	ts_tree_cursor_delete(&cursor);
-	ts_tree_delete(tree);
-	return true;
+	pool_enter(&self->pool);
+	void *parser = ts_parser_new();
+	ts_parser_set_timeout_micros(parser, self->timeout_micros);
+	ts_parser_set_cancellation_flag(parser, &self->cancelled);
+	void *tree = ts_parser_set_language(parser, language) ? ts_parser_parse_string(parser, NULL, text, length) : NULL;
+	ts_parser_delete(parser); // a grammar's own scanner has memory outside the pool
+	if (tree) {
+		TSNode root = ts_tree_root_node(tree);
+		TSTreeCursor cursor = ts_tree_cursor_new(root);
+		self->count = 0;
+		self->has_error = ts_node_has_error(root);
+		reserve(self, ts_node_descendant_count(root));
+		copy_nodes(self, &cursor, offset);
+	}
+	pool_leave(&self->pool);
+	return tree != NULL;
 }

@@ -2,6 +2,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "pool.h"
+
 // A node of a tree in pre-order. Its descendants are the nodes up to `after`.
 typedef struct {
 	uint32_t start, end, after;
@@ -9,7 +11,8 @@ typedef struct {
 } FlatNode;
 
 typedef struct {
-	void *parser;
+	Pool pool;
+	uint64_t timeout_micros;
 	FlatNode *nodes;
 	uint32_t count, capacity;
 	size_t cancelled;
@@ -20,5 +23,4 @@ Flattener *flattener_new(uint64_t timeout_micros);
 void flattener_cancel(Flattener *self);
 void flattener_delete(Flattener *self);
 bool flatten(Flattener *self, const void *language, const char *text, uint32_t length, uint32_t offset);
-void use_libc_allocator(void);
 void release_free_memory(void);

@@ -15,9 +15,8 @@ import (
 	sitter "github.com/tree-sitter/go-tree-sitter"
 )
 
-// The binding sends each malloc through a Go callback. Giving tree-sitter
-// libc's own back makes parsing more than half again as fast.
-func init() { C.use_libc_allocator() }
+// The binding sends each malloc through a Go callback, which would make parsing nearly twice as slow.
+func init() { C.pool_install() }
 
 // parseTimeout ends the rare error recovery that would take minutes.
 const parseTimeout = 10 * time.Second
