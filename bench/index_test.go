@@ -19,7 +19,7 @@ func BenchmarkIndex(b *testing.B) {
 	bed := bedWith(b, rustLibrary())
 	bed.Run("go -C " + testbed.Checkout() + " build -o \"$PWD/floor\" ./bench/floor; cd code; git init -q; git add .; git -c user.name=a -c user.email=a commit -qm a")
 	var floors, firsts, repeats []cost
-	for range 3 {
+	for range 5 {
 		floors = append(floors, measure(bed, "rg --files -g '*.rs' code | ./floor"))
 		bed.Run("rm -rf cache/roleindex")
 		firsts = append(firsts, measure(bed, "roleindex index --root code"))

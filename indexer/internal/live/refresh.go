@@ -66,8 +66,14 @@ func (x *Index) build(ctx context.Context) (err error) {
 	return x.connect()
 }
 
+// manyFiles make an update that needs much memory for a while.
+const manyFiles = 100
+
 func (x *Index) apply(ctx context.Context, changes []update.Change) error {
 	target := update.Target{Root: x.root, Store: x.store, Catalog: x.catalog, Languages: x.languages, RenameSimilarity: x.Settings.RenameSimilarity, Cache: &x.declarations}
+	if x.watcher != nil && len(changes) >= manyFiles {
+		defer debug.SetGCPercent(debug.SetGCPercent(60))
+	}
 	result, err := update.Apply(ctx, target, changes)
 	if err != nil {
 		x.catalog = nil
@@ -78,8 +84,8 @@ func (x *Index) apply(ctx context.Context, changes []update.Change) error {
 	if written, err := os.Stat(x.Path); err == nil {
 		x.opened = written
 	}
-	const manyFiles = 100
 	if x.watcher != nil && result.Resolved >= manyFiles { // a server lives on, and should not hold its peak
+		x.declarations = update.Cache{}
 		go func() {
 			debug.FreeOSMemory()
 			syntax.ReleaseMemory()

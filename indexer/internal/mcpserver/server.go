@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -18,6 +20,13 @@ import (
 // patience is how long an impatient tool waits for the first index.
 const patience = 2 * time.Second
 
+// Several servers may stay up all day, so they allow less garbage than usual. The ballast is never touched,
+// and so takes no memory, but it keeps the collector from running after every few answers.
+const (
+	garbagePercent = 30
+	ballastSize    = 40 << 20
+)
+
 // Options are those of indexer.Serve.
 type Options struct {
 	Root string
@@ -27,6 +36,8 @@ type Options struct {
 
 // Serve answers on standard input and output until the client goes away.
 func Serve(ctx context.Context, options Options) error {
+	defer debug.SetGCPercent(debug.SetGCPercent(garbagePercent))
+	defer runtime.KeepAlive(make([]byte, ballastSize))
 	s := &server{ctx: ctx, root: options.Root}
 	defer s.stop()
 	protocol := mcp.NewServer(&mcp.Implementation{Name: "roleindex", Version: command.Version}, &mcp.ServerOptions{

@@ -24,18 +24,22 @@ func (s *Source) Outline(request Request) (FileOutline, error) {
 		return FileOutline{}, err
 	}
 	s.Memory.Visit(file.Path)
-	nodes := slices.DeleteFunc(s.nodesIn(file), func(node store.Node) bool {
+	nodes := slices.DeleteFunc(s.Store.Headings(file), func(node store.Node) bool {
 		return isDetail(node) || isWholeFile(node) || request.Depth > 0 && node.Depth >= request.Depth
 	})
+	slices.SortFunc(nodes, s.byPlace)
 	nodes, page := paginate(s, nodes, request.Cursor, outlineLines)
 	return FileOutline{Path: file.Path, Symbols: each(nodes, s.symbol), Trouble: file.Trouble, Page: page}, nil
 }
 
 func (o FileOutline) String() string {
 	var text strings.Builder
+	text.Grow(64 * len(o.Symbols))
 	fmt.Fprintln(&text, printable(o.Path))
 	for _, symbol := range o.Symbols {
-		fmt.Fprintf(&text, "%s%s %s\n", strings.Repeat(" ", symbol.Depth), symbol.lines(), symbol.Signature)
+		for _, part := range []string{strings.Repeat(" ", symbol.Depth), symbol.lines(), " ", symbol.Signature, "\n"} {
+			text.WriteString(part)
+		}
 	}
 	return text.String() + o.footer() + aside(o.Trouble)
 }

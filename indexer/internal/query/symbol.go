@@ -46,7 +46,7 @@ func lineRange(first, last int) string {
 	if first >= last {
 		return strconv.Itoa(first)
 	}
-	return fmt.Sprintf("%d-%d", first, last)
+	return strconv.Itoa(first) + "-" + strconv.Itoa(last)
 }
 
 // printable quotes a path that would break a line of an answer. The quoted form names the file in a question.

@@ -18,10 +18,8 @@ type Resolved struct {
 
 // Resolve returns the edges of a file of the world, whose sites are given.
 func (w *World) Resolve(rules Rules, path string, sites []graph.Site) Resolved {
-	s := &Session{
-		World: w, rules: rules, needs: map[Need]struct{}{}, values: make(map[*graph.Expr]*Value, len(sites)), lookups: map[lookup]*Value{},
-		globs: map[globKey]*[]globSource{}, facts: map[Fact]Value{}, lists: map[Fact][]Value{},
-	}
+	s := w.newSession(rules)
+	defer s.recycle()
 	s.Subject = s.File(path)
 	l := linker{Session: s}
 	prefix, project := rules.Place(s, l.Subject)

@@ -65,6 +65,36 @@ type Session struct {
 	lists   map[Fact][]Value
 }
 
+func (w *World) newSession(rules Rules) (s *Session) {
+	select {
+	case s = <-w.idle:
+	default:
+		s = &Session{
+			World: w, needs: map[Need]struct{}{}, values: map[*graph.Expr]*Value{}, lookups: map[lookup]*Value{},
+			globs: map[globKey]*[]globSource{}, facts: map[Fact]Value{}, lists: map[Fact][]Value{},
+		}
+	}
+	s.rules, s.depth = rules, 0
+	return s
+}
+
+// recycle saves the next session from growing its tables, unless they are so large that clearing them costs more.
+func (s *Session) recycle() {
+	const largest = 10_000
+	if len(s.values) < largest {
+		clear(s.needs)
+		clear(s.values)
+		clear(s.lookups)
+		clear(s.globs)
+		clear(s.facts)
+		clear(s.lists)
+		select {
+		case s.idle <- s:
+		default:
+		}
+	}
+}
+
 type lookup struct {
 	from  Def
 	name  string

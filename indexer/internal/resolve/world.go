@@ -3,6 +3,7 @@
 package resolve
 
 import (
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -25,11 +26,12 @@ type World struct {
 	source   Source
 	files    sync.Map // path to func() *File
 	groups   sync.Map // key to *group
+	idle     chan *Session
 }
 
 // NewWorld returns the world of a source.
 func NewWorld(source Source, rootName string) *World {
-	return &World{RootName: rootName, source: source}
+	return &World{RootName: rootName, source: source, idle: make(chan *Session, runtime.GOMAXPROCS(0))}
 }
 
 // File is a file's declarations, ready for looking names up.

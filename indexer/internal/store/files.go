@@ -47,8 +47,8 @@ func (s *Store) Catalog() *Catalog {
 	c := &Catalog{Generation: s.Generation(), ByPath: map[string]*File{}, ByID: map[int64]*File{}}
 	var f File
 	s.each("SELECT * FROM files", nil, []any{
-		&f.ID, &f.Path, &f.Size, &f.Modified, &f.Changed, &f.Hash, &f.Language, &f.IsText, &f.Lines, &f.Symbols, &f.Skipped, &f.Trouble,
-		&f.Prefix, &f.Project, &f.Edges, &f.Calls, &f.Unresolved,
+		&f.ID, &f.Path, &f.Size, &f.Modified, &f.Changed, &f.Hash, &f.Language, &f.IsText, number(&f.Lines), number(&f.Symbols), &f.Skipped, &f.Trouble,
+		&f.Prefix, &f.Project, number(&f.Edges), number(&f.Calls), number(&f.Unresolved),
 	}, func() {
 		file := f
 		c.ByPath[f.Path], c.ByID[f.ID] = &file, &file

@@ -44,11 +44,11 @@ func (s *Store) CountDeletions() int { return one[int](s, "SELECT count(*) FROM 
 
 func (s *Store) deletions(condition string, args ...any) (deletions []Deletion) {
 	var d Deletion
-	var seconds, class, shape int64
+	var seconds int64
 	var tokens []byte
-	into := []any{&d.Row, (*int64)(&d.ID), &seconds, &d.Path, &d.Name, &d.Local, &d.Kind, &class, &d.Line, &shape, &tokens}
+	into := []any{&d.Row, number(&d.ID), &seconds, &d.Path, &d.Name, &d.Local, &d.Kind, number(&d.Class), &d.Line, number(&d.Shape), &tokens}
 	s.each("SELECT * FROM deletions WHERE "+condition+" ORDER BY row DESC", args, into, func() {
-		d.Time, d.Class, d.Shape, d.Tokens = time.Unix(seconds, 0), graph.Class(class), uint64(shape), codec.ReadTokens(tokens)
+		d.Time, d.Tokens = time.Unix(seconds, 0), codec.ReadTokens(tokens)
 		deletions = append(deletions, d)
 	})
 	return deletions

@@ -22,31 +22,26 @@ type Node struct {
 
 const nodeColumns = "row, file, key, coalesce(id, key), parent, name, class, flags, kind, local, line, end_line, depth, signature, doc"
 
-// places returns where nodeColumns are scanned into. Integers of other types would go through reflection and text.
-func (n *Node) places(class, flags *int64) []any {
+// places returns where nodeColumns are scanned into.
+func (n *Node) places() []any {
 	return []any{
-		&n.Row, &n.File, (*int64)(&n.Key), (*int64)(&n.ID), (*int64)(&n.Parent), &n.Name, class, flags,
-		&n.Kind, &n.Local, &n.Line, &n.EndLine, &n.Depth, &n.Signature, &n.Doc,
+		number(&n.Row), number(&n.File), number(&n.Key), number(&n.ID), number(&n.Parent), &n.Name, number(&n.Class), number(&n.Flags),
+		&n.Kind, &n.Local, number(&n.Line), number(&n.EndLine), number(&n.Depth), &n.Signature, &n.Doc,
 	}
 }
 
 func (s *Store) nodes(condition string, args ...any) (nodes []Node) {
 	var n Node
-	var class, flags int64
-	s.each("SELECT "+nodeColumns+" FROM nodes WHERE "+condition, args, n.places(&class, &flags), func() {
-		n.Class, n.Flags = graph.Class(class), graph.Flags(flags)
-		nodes = append(nodes, n)
-	})
+	s.each("SELECT "+nodeColumns+" FROM nodes WHERE "+condition, args, n.places(), func() { nodes = append(nodes, n) })
 	return nodes
 }
 
 // NodesWithPrints returns a file's nodes, in no order.
 func (s *Store) NodesWithPrints(file int64) (nodes []Node) {
 	var n Node
-	var class, flags, text, shape int64
 	var tokens sql.RawBytes
-	s.each("SELECT "+nodeColumns+", text_hash, shape_hash, tokens FROM nodes WHERE file = ?", []any{file}, append(n.places(&class, &flags), &text, &shape, &tokens), func() {
-		n.Class, n.Flags, n.Print = graph.Class(class), graph.Flags(flags), graph.Print{Text: uint64(text), Shape: uint64(shape), Tokens: codec.ReadTokens(tokens)}
+	s.each("SELECT "+nodeColumns+", text_hash, shape_hash, tokens FROM nodes WHERE file = ?", []any{file}, append(n.places(), number(&n.Text), number(&n.Shape), &tokens), func() {
+		n.Tokens = codec.ReadTokens(tokens)
 		nodes = append(nodes, n)
 	})
 	return nodes
@@ -54,6 +49,16 @@ func (s *Store) NodesWithPrints(file int64) (nodes []Node) {
 
 // NodesIn returns a file's nodes, in no order.
 func (s *Store) NodesIn(file int64) []Node { return s.nodes("file = ?", file) }
+
+// Headings is NodesIn without the Key, Parent, Flags and Doc. Each column of a long outline costs time.
+func (s *Store) Headings(file *File) []Node {
+	n, nodes := Node{File: file.ID}, make([]Node, 0, file.Symbols+1)
+	into := []any{number(&n.Row), number(&n.ID), &n.Name, number(&n.Class), &n.Kind, &n.Local, number(&n.Line), number(&n.EndLine), number(&n.Depth), &n.Signature}
+	s.each("SELECT row, coalesce(id, key), name, class, kind, local, line, end_line, depth, signature FROM nodes WHERE file = ?", []any{file.ID}, into, func() {
+		nodes = append(nodes, n)
+	})
+	return nodes
+}
 
 // NodesNamed returns those of a name, in any case.
 func (s *Store) NodesNamed(name string) []Node { return s.nodes("name = ? COLLATE NOCASE", name) }
@@ -102,10 +107,9 @@ type Brief struct {
 // Briefs returns every node.
 func (s *Store) Briefs() (briefs []Brief) {
 	var b Brief
-	var class, flags int64
 	var name sql.RawBytes
-	s.each("SELECT key, parent, file, class, flags, name FROM nodes", nil, []any{(*int64)(&b.Key), (*int64)(&b.Parent), &b.File, &class, &flags, &name}, func() {
-		b.Class, b.Flags, b.Name = graph.Class(class), graph.Flags(flags), graph.NameKey(string(name))
+	s.each("SELECT key, parent, file, class, flags, name FROM nodes", nil, []any{number(&b.Key), number(&b.Parent), number(&b.File), number(&b.Class), number(&b.Flags), &name}, func() {
+		b.Name = graph.NameKey(string(name))
 		briefs = append(briefs, b)
 	})
 	return briefs

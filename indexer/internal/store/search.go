@@ -46,10 +46,8 @@ func (s *Store) Search(terms []string, needsAll bool, most int) (hits []Hit) {
 		operator = " AND "
 	}
 	var hit Hit
-	var class, flags int64
 	s.each("SELECT "+nodeColumns+", score FROM nodes JOIN (SELECT rowid AS found, -bm25(search, 6, 2, 1) AS score FROM search WHERE search MATCH ? ORDER BY score DESC LIMIT ?) ON row = found",
-		[]any{strings.Join(quoted, operator), most}, append(hit.places(&class, &flags), &hit.Score), func() {
-			hit.Class, hit.Flags = graph.Class(class), graph.Flags(flags)
+		[]any{strings.Join(quoted, operator), most}, append(hit.places(), &hit.Score), func() {
 			hits = append(hits, hit)
 		})
 	return hits

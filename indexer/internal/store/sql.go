@@ -68,3 +68,20 @@ func one[Value any](s *Store, query string, args ...any) (value Value) {
 	s.each(query, args, []any{&value}, func() {})
 	return value
 }
+
+type integer interface {
+	~int | ~int64 | ~uint8 | ~uint32 | ~uint64
+}
+
+type numberScanner[Number integer] struct{ into *Number }
+
+// number is a place to scan an integer into. database/sql would go through reflection, and for most types through text.
+func number[Number integer](into *Number) sql.Scanner { return numberScanner[Number]{into} }
+
+func (n numberScanner[Number]) Scan(value any) error {
+	whole, ok := value.(int64)
+	if *n.into = Number(whole); !ok {
+		return ErrUnusable
+	}
+	return nil
+}
