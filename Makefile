@@ -30,7 +30,7 @@ test-quick:
 
 ## bench: the figures in docs/benchmarks.md
 bench: build .tools/ready
-	go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./bench
+	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./bench
 
 # What the tests run beside our own programs. It needs no root, and stays in the checkout.
 .tools/ready: e2e/tools/package.json

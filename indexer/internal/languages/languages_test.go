@@ -72,6 +72,24 @@ func TestEdgesReachTheRightDefinition(t *testing.T) {
 	})
 }
 
+func TestTheFixturesHaveEveryKindOfNodeAndEdge(t *testing.T) {
+	seen := map[string]bool{graph.Contains.String(): true} // a node's Parent stands for it
+	eachLanguage(t, func(t *testing.T, files map[string]string) {
+		w := testindex.New(t, files)
+		for _, edge := range w.Dump().Edges {
+			seen[edge.Kind.String()] = true
+		}
+		for _, class := range graph.ClassNames() {
+			seen[class] = seen[class] || len(testindex.Ask(w, (*query.Source).Filter, query.Request{Kind: class}).Symbols) > 0
+		}
+	})
+	for _, kind := range append(graph.ClassNames(), graph.EdgeKindNames()...) {
+		if !seen[kind] {
+			t.Errorf("no %s", kind)
+		}
+	}
+}
+
 func TestOnlyWhatIsMarkedIsDead(t *testing.T) {
 	eachLanguage(t, func(t *testing.T, files map[string]string) {
 		var got, want []string

@@ -1,6 +1,7 @@
 package live_test
 
 import (
+	"bytes"
 	"database/sql"
 	"fmt"
 	"maps"
@@ -101,6 +102,8 @@ func TestADamagedOrOlderIndexIsBuiltAgain(t *testing.T) {
 	damages := map[string]func([]byte) []byte{
 		"no database": func([]byte) []byte { return []byte(strings.Repeat("not a database", 1000)) },
 		"empty":       func([]byte) []byte { return nil },
+		"one name":    func(whole []byte) []byte { return bytes.ReplaceAll(whole, []byte("def f17"), []byte("def g17")) },
+		"one path":    func(whole []byte) []byte { return bytes.ReplaceAll(whole, []byte("m17."), []byte("m18.")) },
 		"cut short":   func(whole []byte) []byte { return whole[:len(whole)/2] },
 	}
 	for i := range 30 {

@@ -24,7 +24,7 @@ const patience = 2 * time.Second
 // and so takes no memory, but it keeps the collector from running after every few answers.
 const (
 	garbagePercent = 30
-	ballastSize    = 40 << 20
+	ballastSize    = 24 << 20
 )
 
 // Options are those of indexer.Serve.

@@ -6,7 +6,6 @@ import (
 
 	"rolekit/indexer/internal/graph"
 	"rolekit/indexer/internal/pathmatch"
-	"rolekit/indexer/internal/whole"
 )
 
 // mostRanked bounds the list of central symbols.
@@ -15,7 +14,7 @@ const mostRanked = 1000
 // Central lists the types and functions that the code relies on most, by PageRank. The Subject may be a path to list them for.
 func (s *Source) Central(request Request) (Definitions, error) {
 	place, err := s.relative(cmp.Or(request.Subject, request.Path))
-	all := whole.Load(s.Store)
+	all := s.wholeGraph()
 	ranks := all.PageRank()
 	var order []int
 	for i, node := range all.Nodes {

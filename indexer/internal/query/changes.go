@@ -61,7 +61,7 @@ func (s *Source) Changes(request Request) (Changes, error) {
 	changes, page := paginate(s, changes, request.Cursor, results)
 	var all *whole.Graph
 	if len(changes) > 0 {
-		all = whole.Load(s.Store)
+		all = s.wholeGraph()
 	}
 	return Changes{compared.commit, each(changes, func(change diff.Change) Change { return s.change(change, all) }), page}, nil
 }

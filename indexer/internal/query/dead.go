@@ -7,13 +7,12 @@ import (
 
 	"rolekit/indexer/internal/graph"
 	"rolekit/indexer/internal/store"
-	"rolekit/indexer/internal/whole"
 )
 
 // Dead lists the symbols that nothing uses. The Subject may be a path to list them for.
 func (s *Source) Dead(request Request) (Definitions, error) {
 	request.Path = cmp.Or(request.Subject, request.Path)
-	dead, doubtful := whole.Load(s.Store).Dead()
+	dead, doubtful := s.wholeGraph().Dead()
 	nodes, err := s.narrow(s.unused(dead), request)
 	answer := s.definitions(nodes, request.Cursor)
 	answer.none = "no dead code found"

@@ -8,7 +8,6 @@ import (
 	"rolekit/indexer/internal/diff"
 	"rolekit/indexer/internal/graph"
 	"rolekit/indexer/internal/store"
-	"rolekit/indexer/internal/whole"
 )
 
 // Leftovers is what a change has left undone.
@@ -23,7 +22,7 @@ func (s *Source) Leftovers(Request) (answer Leftovers, err error) {
 	if err != nil || len(compared.changes) == 0 {
 		return answer, err
 	}
-	all, isNew := whole.Load(s.Store), map[graph.Key]bool{}
+	all, isNew := s.wholeGraph(), map[graph.Key]bool{}
 	for _, change := range compared.changes {
 		isNew[change.Latest().Key] = change.Fate == diff.Added || change.Fate == diff.Renamed
 		if hasLeft := change.Fate == diff.Removed || change.Fate == diff.Renamed || change.Fate == diff.Moved; hasLeft && len(answer.Broken) < s.Settings.MaxResults && len(s.orphans(change.Before)) > 0 {

@@ -13,6 +13,7 @@ import (
 	"rolekit/indexer/internal/languages"
 	"rolekit/indexer/internal/settings"
 	"rolekit/indexer/internal/store"
+	"rolekit/indexer/internal/whole"
 	"rolekit/internal/tokens"
 )
 
@@ -86,6 +87,8 @@ func Bounded[Answer fmt.Stringer](s *Source, question func(*Source, Request) (An
 		s.pageSize, s.listed = max(s.listed*ceiling/count*9/10, 1), 0
 	}
 }
+
+func (s *Source) wholeGraph() *whole.Graph { return whole.Load(s.Store, s.Catalog) }
 
 // Page says what an answer left out.
 type Page struct {

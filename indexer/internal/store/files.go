@@ -46,10 +46,12 @@ func (s *Store) Generation() int64 { return one[int64](s, "SELECT number FROM ge
 func (s *Store) Catalog() *Catalog {
 	c := &Catalog{Generation: s.Generation(), ByPath: map[string]*File{}, ByID: map[int64]*File{}}
 	var f File
+	var sum int64
 	s.each("SELECT * FROM files", nil, []any{
 		&f.ID, &f.Path, &f.Size, &f.Modified, &f.Changed, &f.Hash, &f.Language, &f.IsText, number(&f.Lines), number(&f.Symbols), &f.Skipped, &f.Trouble,
-		&f.Prefix, &f.Project, number(&f.Edges), number(&f.Calls), number(&f.Unresolved),
+		&f.Prefix, &f.Project, number(&f.Edges), number(&f.Calls), number(&f.Unresolved), &sum,
 	}, func() {
+		s.verify(sum == f.sum())
 		file := f
 		c.ByPath[f.Path], c.ByID[f.ID] = &file, &file
 	})
@@ -64,9 +66,9 @@ func (s *Store) NextGeneration(c *Catalog) {
 
 // PutFile writes a file, which gets an ID if it has none.
 func (s *Store) PutFile(c *Catalog, f *File) {
-	f.ID = s.exec("REPLACE INTO files VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	f.ID = s.exec("REPLACE INTO files VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		f.ID, f.Path, f.Size, f.Modified, f.Changed, f.Hash, f.Language, f.IsText, f.Lines, f.Symbols, f.Skipped, f.Trouble,
-		f.Prefix, f.Project, f.Edges, f.Calls, f.Unresolved)
+		f.Prefix, f.Project, f.Edges, f.Calls, f.Unresolved, f.sum())
 	c.ByPath[f.Path], c.ByID[f.ID] = f, f
 }
 

@@ -18,21 +18,25 @@ type Node struct {
 	Class           graph.Class
 	Flags           graph.Flags
 	graph.Detail
+	storedSum int64
 }
 
-const nodeColumns = "row, file, key, coalesce(id, key), parent, name, class, flags, kind, local, line, end_line, depth, signature, doc"
+const nodeColumns = "row, file, key, coalesce(id, key), parent, name, class, flags, kind, local, line, end_line, depth, signature, doc, checksum"
 
 // places returns where nodeColumns are scanned into.
 func (n *Node) places() []any {
 	return []any{
 		number(&n.Row), number(&n.File), number(&n.Key), number(&n.ID), number(&n.Parent), &n.Name, number(&n.Class), number(&n.Flags),
-		&n.Kind, &n.Local, number(&n.Line), number(&n.EndLine), number(&n.Depth), &n.Signature, &n.Doc,
+		&n.Kind, &n.Local, number(&n.Line), number(&n.EndLine), number(&n.Depth), &n.Signature, &n.Doc, number(&n.storedSum),
 	}
 }
 
 func (s *Store) nodes(condition string, args ...any) (nodes []Node) {
 	var n Node
-	s.each("SELECT "+nodeColumns+" FROM nodes WHERE "+condition, args, n.places(), func() { nodes = append(nodes, n) })
+	s.each("SELECT "+nodeColumns+" FROM nodes WHERE "+condition, args, n.places(), func() {
+		s.verify(n.storedSum == n.sum())
+		nodes = append(nodes, n)
+	})
 	return nodes
 }
 
@@ -41,6 +45,7 @@ func (s *Store) NodesWithPrints(file int64) (nodes []Node) {
 	var n Node
 	var tokens sql.RawBytes
 	s.each("SELECT "+nodeColumns+", text_hash, shape_hash, tokens FROM nodes WHERE file = ?", []any{file}, append(n.places(), number(&n.Text), number(&n.Shape), &tokens), func() {
+		s.verify(n.storedSum == n.sum())
 		n.Tokens = codec.ReadTokens(tokens)
 		nodes = append(nodes, n)
 	})
@@ -53,8 +58,9 @@ func (s *Store) NodesIn(file int64) []Node { return s.nodes("file = ?", file) }
 // Headings is NodesIn without the Key, Parent, Flags and Doc. Each column of a long outline costs time.
 func (s *Store) Headings(file *File) []Node {
 	n, nodes := Node{File: file.ID}, make([]Node, 0, file.Symbols+1)
-	into := []any{number(&n.Row), number(&n.ID), &n.Name, number(&n.Class), &n.Kind, &n.Local, number(&n.Line), number(&n.EndLine), number(&n.Depth), &n.Signature}
-	s.each("SELECT row, coalesce(id, key), name, class, kind, local, line, end_line, depth, signature FROM nodes WHERE file = ?", []any{file.ID}, into, func() {
+	into := []any{number(&n.Row), number(&n.ID), &n.Name, number(&n.Class), &n.Kind, &n.Local, number(&n.Line), number(&n.EndLine), number(&n.Depth), &n.Signature, number(&n.storedSum)}
+	s.each("SELECT row, coalesce(id, key), name, class, kind, local, line, end_line, depth, signature, checksum FROM nodes WHERE file = ?", []any{file.ID}, into, func() {
+		s.verify(uint32(n.storedSum) == n.headingSum())
 		nodes = append(nodes, n)
 	})
 	return nodes
@@ -105,7 +111,8 @@ type Brief struct {
 }
 
 // Briefs returns every node.
-func (s *Store) Briefs() (briefs []Brief) {
+func (s *Store) Briefs() []Brief {
+	briefs := make([]Brief, 0, one[int](s, "SELECT count(*) FROM nodes"))
 	var b Brief
 	var name sql.RawBytes
 	s.each("SELECT key, parent, file, class, flags, name FROM nodes", nil, []any{number(&b.Key), number(&b.Parent), number(&b.File), number(&b.Class), number(&b.Flags), &name}, func() {
@@ -121,9 +128,9 @@ func (s *Store) InsertNodes(nodes []Node, words []Words) {
 	for i := range nodes {
 		n := &nodes[i]
 		n.Row = first + int64(i)
-		s.exec("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+		s.exec("INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
 			n.Row, int64(n.Key), n.File, int64(n.Parent), n.Name, n.Local, n.Kind, int64(n.Class), int64(n.Flags), n.Line, n.EndLine, n.Depth,
-			n.Signature, n.Doc, int64(n.Text), int64(n.Shape), codec.Tokens(n.Tokens))
+			n.Signature, n.Doc, int64(n.Text), int64(n.Shape), codec.Tokens(n.Tokens), n.sum())
 	}
 	for i, node := range nodes {
 		s.insertWords(node.Row, words[i])
@@ -139,13 +146,14 @@ func (s *Store) UpdateNode(old, n Node, words Words) {
 		s.deleteWords(old.Row)
 		s.insertWords(old.Row, words)
 	}
-	if old.Text != n.Text || old.Shape != n.Shape || old.Signature != n.Signature || old.Doc != n.Doc || old.Parent != n.Parent ||
-		old.Flags != n.Flags || old.Class != n.Class || old.Kind != n.Kind || old.Depth != n.Depth || !slices.Equal(old.Tokens, n.Tokens) {
-		s.exec("UPDATE nodes SET parent = ?, kind = ?, class = ?, flags = ?, depth = ?, signature = ?, doc = ?, text_hash = ?, shape_hash = ?, tokens = ? WHERE row = ?",
-			int64(n.Parent), n.Kind, int64(n.Class), int64(n.Flags), n.Depth, n.Signature, n.Doc, int64(n.Text), int64(n.Shape), codec.Tokens(n.Tokens), old.Row)
-	}
-	if old.Line != n.Line || old.EndLine != n.EndLine {
-		s.exec("UPDATE nodes SET line = ?, end_line = ? WHERE row = ?", n.Line, n.EndLine, old.Row)
+	switch old.Line, old.EndLine = n.Line, n.EndLine; {
+	case old.sum() != n.sum() || old.Text != n.Text || old.Shape != n.Shape || !slices.Equal(old.Tokens, n.Tokens):
+		s.exec(`UPDATE nodes SET parent = ?, kind = ?, class = ?, flags = ?, line = ?, end_line = ?, depth = ?, signature = ?, doc = ?,
+			text_hash = ?, shape_hash = ?, tokens = ?, checksum = ? WHERE row = ?`,
+			int64(n.Parent), n.Kind, int64(n.Class), int64(n.Flags), n.Line, n.EndLine, n.Depth, n.Signature, n.Doc,
+			int64(n.Text), int64(n.Shape), codec.Tokens(n.Tokens), n.sum(), old.Row)
+	case old.storedSum != n.sum(): // it has only shifted, as most below an edit have
+		s.exec("UPDATE nodes SET line = ?, end_line = ?, checksum = ? WHERE row = ?", n.Line, n.EndLine, n.sum(), old.Row)
 	}
 }
 

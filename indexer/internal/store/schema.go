@@ -14,12 +14,13 @@ CREATE TABLE files (
 	language TEXT, is_text INTEGER, lines INTEGER, symbols INTEGER,
 	skipped TEXT, -- why it has no symbols
 	trouble TEXT, -- why it may have more
-	prefix TEXT DEFAULT '', project TEXT DEFAULT '', edges INTEGER DEFAULT 0, calls INTEGER DEFAULT 0, unresolved INTEGER DEFAULT 0
+	prefix TEXT DEFAULT '', project TEXT DEFAULT '', edges INTEGER DEFAULT 0, calls INTEGER DEFAULT 0, unresolved INTEGER DEFAULT 0,
+	checksum INTEGER
 );
 CREATE TABLE nodes (
 	row INTEGER PRIMARY KEY, key INTEGER, file INTEGER, parent INTEGER,
 	name TEXT, local TEXT, kind TEXT, class INTEGER, flags INTEGER, line INTEGER, end_line INTEGER, depth INTEGER,
-	signature TEXT, doc TEXT, text_hash INTEGER, shape_hash INTEGER, tokens BLOB,
+	signature TEXT, doc TEXT, text_hash INTEGER, shape_hash INTEGER, tokens BLOB, checksum INTEGER,
 	id INTEGER -- its identity, if that is not its key: it has been renamed or moved
 );
 CREATE VIRTUAL TABLE search USING fts5(name, place, prose, content='', contentless_delete=1, tokenize='porter ascii');

@@ -48,6 +48,7 @@ func (s *Store) Search(terms []string, needsAll bool, most int) (hits []Hit) {
 	var hit Hit
 	s.each("SELECT "+nodeColumns+", score FROM nodes JOIN (SELECT rowid AS found, -bm25(search, 6, 2, 1) AS score FROM search WHERE search MATCH ? ORDER BY score DESC LIMIT ?) ON row = found",
 		[]any{strings.Join(quoted, operator), most}, append(hit.places(), &hit.Score), func() {
+			s.verify(hit.storedSum == hit.sum())
 			hits = append(hits, hit)
 		})
 	return hits

@@ -45,7 +45,7 @@ func connect(path, pragmas string) *Store {
 // Open opens the index at path.
 func Open(path string) (*Store, error) {
 	// The log is cut back once it has been copied in. No reader outlives a query, so nothing holds that up for long.
-	s := connect(path, "mode=rw&_pragma=busy_timeout(10000)&_pragma=synchronous(normal)&_pragma=journal_size_limit(4194304)&_pragma=cache_size(-8000)")
+	s := connect(path, "mode=rw&_pragma=busy_timeout(10000)&_pragma=synchronous(normal)&_pragma=journal_size_limit(4194304)&_pragma=cache_size(-4000)")
 	if found := one[int](s, "PRAGMA user_version"); s.err != nil || found != version {
 		return nil, errors.Join(ErrUnusable, s.Close())
 	}

@@ -26,7 +26,7 @@ type use struct {
 }
 
 // Load reads the graph of a store.
-func Load(from *store.Store) *Graph {
+func Load(from *store.Store, catalog *store.Catalog) *Graph {
 	g := &Graph{Nodes: from.Briefs(), overrides: map[int32][]int32{}, mentioned: map[graph.Key]bool{}}
 	g.index, g.owners = make(map[graph.Key]int32, len(g.Nodes)), make([]int32, len(g.Nodes))
 	for i, node := range g.Nodes {
@@ -39,6 +39,11 @@ func Load(from *store.Store) *Graph {
 			g.owners[i] = -1
 		}
 	}
+	edges := 0
+	for _, file := range catalog.ByID {
+		edges += file.Edges
+	}
+	g.uses = make([]use, 0, edges)
 	from.EachFileEdges(func(_ int64, edges []graph.Edge) {
 		for _, edge := range edges {
 			g.add(edge)
