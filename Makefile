@@ -1,5 +1,6 @@
 PREFIX ?= $(HOME)/.local
 ROLE ?= the-architect
+BENCH ?= .
 # No paths, no build id and no commit in the binaries: they go into images, whose digests must repeat.
 BUILD := go build -trimpath -buildvcs=false
 LDFLAGS := -s -w -buildid=
@@ -28,9 +29,9 @@ test: build .tools/ready
 test-quick:
 	go test $$(go list ./... | grep -v /e2e)
 
-## bench: the figures in docs/benchmarks.md
+## bench: the figures in docs/benchmarks.md; BENCH picks some by a pattern
 bench: build .tools/ready
-	go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./bench
+	go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 60m ./bench
 
 # What the tests run beside our own programs. It needs no root, and stays in the checkout.
 .tools/ready: e2e/tools/package.json

@@ -3,6 +3,7 @@ package rust
 import (
 	"cmp"
 	"strconv"
+	"strings"
 	"unicode"
 
 	"rolekit/indexer/internal/extract"
@@ -91,6 +92,18 @@ func index(e *extract.Extractor, node syntax.Node) *graph.Expr {
 		return e.Visit(node.First())
 	}
 	return extract.Derived(graph.ByIndex)(e, node)
+}
+
+// byDereference is a way of graph.OpDerive.
+const byDereference = "**"
+
+// unary takes one star for that of a reference, which types here leave out, and a second for that of Deref.
+func unary(e *extract.Extractor, node syntax.Node) *graph.Expr {
+	operand := extract.Last(e, node)
+	if strings.HasPrefix(node.Text(), byDereference) {
+		return operand.Derive(byDereference)
+	}
+	return operand
 }
 
 func cast(e *extract.Extractor, node syntax.Node) *graph.Expr {

@@ -44,7 +44,7 @@ func (rules) Beyond(s *resolve.Session, from resolve.Def, receiver resolve.Value
 		return receiver.Field(name)
 	}
 	if space != graph.Fields && receiver.TypeName() != "" {
-		if found := fromImpls(s, receiver, name, space); found.IsFound() {
+		if found := fromImpls(s, from, receiver, name, space); found.IsFound() {
 			return found
 		}
 		if found := standard(receiver, name); found.IsFound() {
@@ -64,9 +64,12 @@ func (rules) Beyond(s *resolve.Session, from resolve.Def, receiver resolve.Value
 	return resolve.Value{}
 }
 
-func fromImpls(s *resolve.Session, receiver resolve.Value, name string, space graph.Space) resolve.Value {
+func fromImpls(s *resolve.Session, from resolve.Def, receiver resolve.Value, name string, space graph.Space) resolve.Value {
 	if receiver.Kind == resolve.Foreign {
-		if found := slices.DeleteFunc(inImpls(s, receiver, name), func(def resolve.Def) bool { return def.Symbol().Space&space == 0 }); len(found) > 0 {
+		found := slices.DeleteFunc(inImpls(s, receiver, name), func(def resolve.Def) bool {
+			return def.Symbol().Space&space == 0 || !surelyApplies(s, from, def.Parent(), receiver)
+		})
+		if len(found) > 0 {
 			return s.Meaning(found, receiver)
 		}
 	}
@@ -74,11 +77,34 @@ func fromImpls(s *resolve.Session, receiver resolve.Value, name string, space gr
 		return resolve.Value{}
 	}
 	for _, trait := range traitsOf(s, receiver) {
-		if found, _ := s.Inherited(trait, name, space); found.IsFound() {
+		if found, _ := s.Inherited(trait, name, space); found.IsFound() && (receiver.Kind != resolve.Foreign || isDefault(s, from, trait, receiver, name)) {
 			return found
 		}
 	}
 	return resolve.Value{}
+}
+
+// surelyApplies is for an impl on a type from outside, which may have a method of that name itself, or many impls of an outside trait.
+// The trait must be the workspace's and in scope, and the type arguments that the impl names must be the receiver's.
+func surelyApplies(s *resolve.Session, from, block resolve.Def, receiver resolve.Value) bool {
+	if len(block.Symbol().Bases) == 0 {
+		return true // the workspace is the standard library
+	}
+	for i, wanted := range s.Self(block).Args {
+		if given := receiver.Arg(i); wanted.TypeName() != "" && (wanted.TypeName() != given.TypeName() || wanted.Def != given.Def) {
+			return false
+		}
+	}
+	return isInScope(s, from, s.Eval(block.File, block.Symbol().Bases[0]))
+}
+
+func isInScope(s *resolve.Session, from resolve.Def, trait resolve.Value) bool {
+	return trait.Kind == resolve.Type && (s.Lookup(from, trait.TypeName(), graph.Types).Def == trait.Def || s.Lookup(from, "_", graph.Types).Def == trait.Def)
+}
+
+// isDefault reports whether an outside type has a method from a trait in scope, and no impl of its own for it.
+func isDefault(s *resolve.Session, from resolve.Def, trait, receiver resolve.Value, name string) bool {
+	return isInScope(s, from, trait) && len(inImpls(s, receiver, name)) == 0
 }
 
 // traitsOf returns the workspace's traits that a type implements, each once.

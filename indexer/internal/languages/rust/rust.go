@@ -85,7 +85,8 @@ func spec() extract.Spec {
 			"array_expression":                  extract.Collection,
 			"string_literal raw_string_literal": extract.Literal("str"),
 			"reference_expression":              extract.Through("value"),
-			"parenthesized_expression await_expression unary_expression unsafe_block": extract.Last,
+			"parenthesized_expression await_expression unsafe_block": extract.Last,
+			"unary_expression": unary,
 		},
 	}
 }
