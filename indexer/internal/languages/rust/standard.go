@@ -19,6 +19,11 @@ const (
 
 func (r rules) Derive(s *resolve.Session, of resolve.Value, way string) resolve.Value {
 	switch name := of.TypeName(); {
+	case way == byDereference:
+		if target, ok := dereferenced(s, of); ok {
+			return target
+		}
+		return of
 	case way == graph.ByUnwrap && name == guard:
 		return of
 	case language.OneOf(name, optionals), language.OneOf(name, sequences) && way != graph.ByUnwrap:
