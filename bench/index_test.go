@@ -144,4 +144,13 @@ func edits(b *testing.B, bed *testbed.Bed, server *testbed.Session, first cost) 
 			})
 		})
 	}
+	// Every file that calls it has to be resolved again.
+	b.Run("edit/rename-Option-unwrap", func(b *testing.B) {
+		const file = "code/core/src/option.rs"
+		ms := medianMilliseconds(1, func() {
+			bed.Write(file, strings.Replace(bed.Read(file), "fn unwrap(", "fn unwrapped(", 1))
+			server.Call("lookup", "name", "Option::unwrapped").Says("option.rs")
+		})
+		report(b, map[string]float64{"ms": ms, "%": ms / 10 / first.seconds})
+	})
 }
