@@ -9,8 +9,6 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"rolekit/e2e/testbed"
 )
 
@@ -84,13 +82,11 @@ func TestTheArchitect(t *testing.T) {
 		}
 		server := testbed.Decode[struct{ McpServers map[string]entry }](b.Run(run + "cat /home/agent/.claude.json")).McpServers["roleindex"]
 		cmd := b.Command("sh", "-c", run+server.Command+" "+strings.Join(server.Args, " "))
-		session, err := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil).Connect(b.Context(), &mcp.CommandTransport{Command: cmd}, nil)
-		b.Must(err)
-		result, err := session.CallTool(b.Context(), &mcp.CallToolParams{Name: "callers", Arguments: object{"name": "eval::matches_req"}})
-		b.Must(err)
+		session := b.Connect(cmd)
+		answer := session.Call("callers", "name", "eval::matches_req")
 		b.Must(session.Close())
 		line := strings.TrimSpace(b.Run("grep -n 'eval::matches_req(' crate/src/lib.rs | cut -d: -f1").Stdout)
-		if text := result.Content[0].(*mcp.TextContent).Text; text != "src/lib.rs:"+line+" semver::VersionReq::matches\n" {
+		if text := answer.Stdout; text != "src/lib.rs:"+line+" semver::VersionReq::matches\n" {
 			b.Errorf("got %q", text)
 		}
 	})

@@ -1,5 +1,4 @@
 // Command floor parses the Rust files named on its input with tree-sitter, on every core, and does nothing else.
-// No indexer can be faster than that.
 package main
 
 /*

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 	"os"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"rolekit/internal/command"
-	"rolekit/internal/suggest"
 	"rolekit/provision"
 )
 
@@ -26,13 +24,11 @@ func registerCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.Remove, "remove", false, "take out all that rolekit has put in")
 	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
 	cmd.RunE = func(*cobra.Command, []string) error {
-		for i, name := range *agents {
-			if (*agents)[i] = strings.ToLower(name); !slices.Contains(choices, (*agents)[i]) {
-				return command.Usagef("unknown agent %q%s", name, suggest.Hint(name, choices))
-			}
-			options.Agents = *agents
-		}
-		if slices.Contains(options.Agents, "all") {
+		if chosen, err := command.Choose("agent", *agents, provision.Agents()); err != nil {
+			return err
+		} else if chosen != nil {
+			options.Agents = chosen
+		} else if slices.Contains(options.Agents, "all") { // from the environment
 			options.Agents = provision.Agents()
 		}
 		options.Workspace = cmp.Or(*workspace, options.Workspace)
@@ -44,14 +40,7 @@ func registerCommand() *cobra.Command {
 		if result.Changes.PrintTrouble(cmd.ErrOrStderr()); err != nil {
 			return err
 		}
-		return command.Verdict(cmd, result.OK(), result, func(out io.Writer) {
-			switch changed := result.Changes.PrintWrites(out); {
-			case changed && options.DryRun:
-				fmt.Fprintln(out, "dry run: nothing was written")
-			case !changed && result.OK():
-				fmt.Fprintln(out, "nothing to change")
-			}
-		})
+		return command.Verdict(cmd, result.OK(), result, func(out io.Writer) { result.Changes.PrintSummary(out, options.DryRun) })
 	}
 	return cmd
 }

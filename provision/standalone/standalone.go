@@ -9,12 +9,10 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"rolekit/internal/command"
-	"rolekit/internal/suggest"
 	"rolekit/provision/internal/agents"
 	"rolekit/provision/internal/registrar"
 )
@@ -59,13 +57,7 @@ func InitCommand() *cobra.Command {
 		if changes.PrintTrouble(cmd.ErrOrStderr()); err != nil {
 			return err
 		}
-		return command.Verdict(cmd, changes.OK(), result{changes}, func(out io.Writer) {
-			if changed := changes.PrintWrites(out); changed && *dryRun {
-				fmt.Fprintln(out, "dry run: nothing was written")
-			} else if !changed && changes.OK() {
-				fmt.Fprintln(out, "nothing to change")
-			}
-		})
+		return command.Verdict(cmd, changes.OK(), result{changes}, func(out io.Writer) { changes.PrintSummary(out, *dryRun) })
 	}
 	return cmd
 }
@@ -83,18 +75,11 @@ func wantedHere(withoutHooks bool) (registrar.Wanted, error) {
 	return wanted, err
 }
 
-func choose(given []string, home agents.Home, isRemoving bool) (names []string, err error) {
-	for _, name := range given {
-		if names = append(names, strings.ToLower(name)); !strings.EqualFold(name, "all") && agents.All()[strings.ToLower(name)] == nil {
-			return nil, command.Usagef("unknown agent %q%s", name, suggest.Hint(name, append(agents.Names(), "all")))
-		}
+func choose(given []string, home agents.Home, isRemoving bool) ([]string, error) {
+	if len(given) > 0 {
+		return command.Choose("agent", given, agents.Names())
 	}
-	if slices.Contains(names, "all") || names == nil && isRemoving {
-		return agents.Names(), nil
-	}
-	if names == nil {
-		names = slices.DeleteFunc(agents.Names(), func(name string) bool { return !isInstalled(name, home) })
-	}
+	names := slices.DeleteFunc(agents.Names(), func(name string) bool { return !isRemoving && !isInstalled(name, home) })
 	if len(names) == 0 {
 		return nil, fmt.Errorf("found no agent on PATH or in %s; name one with --agent, such as --agent claude", home.Dir)
 	}

@@ -40,6 +40,9 @@ type Change struct {
 // Latest returns the later of its versions.
 func (c Change) Latest() *Version { return cmp.Or(c.After, c.Before) }
 
+// HasLeft reports whether the symbol is no longer there under its old name.
+func (c Change) HasLeft() bool { return c.Fate == Removed || c.Fate == Renamed || c.Fate == Moved }
+
 // Compare returns the changes in the order of the files. renames are those of files, from the old path to the new.
 // What only follows its type, such as a method of a class that was renamed, is left out.
 func Compare(before, after []Version, renames map[string]string, threshold float64) []Change {
@@ -118,7 +121,7 @@ func staysInPlace(before, after *Version, became map[graph.Key]graph.Key) bool {
 	return became[before.Parent] == after.Parent || before.Path == after.Path && before.Local == after.Local
 }
 
-// withoutImplied drops the members of what was added, removed or moved, and the blocks that only hold changes.
+// withoutImplied drops the members of what was added or removed, and the blocks that only hold changes.
 func withoutImplied(changes []Change) []Change {
 	type event struct {
 		key  graph.Key

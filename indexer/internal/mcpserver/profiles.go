@@ -74,12 +74,12 @@ func defaultProfile(d duties) []tool {
 		newTool("read", "Source of a symbol, file or path:10-40.", query.Any((*source).Read), subject("name", "").required(), cursor()),
 		newTool("callers", "The call sites of a function or method.", query.Any((*source).Callers), symbol(), depth(), cursor()),
 		newTool("graph", "What relates to a symbol or path. dead (unused code) and rank (central symbols) need no name.", nil,
-			choice("show", "", relations).required(), subject("name", ""), depth(), cursor()),
+			choice("show", relations).required(), subject("name", ""), depth(), cursor()),
 		newTool("changes", "Symbols changed since a git ref (HEAD), with the callers and tests they reach.", query.Any((*source).Changes), subject("ref", ""), cursor()),
 	)
 	if len(searches) > 0 {
 		tools = append(tools, newTool("search", "Ranked search, definitions first. By default in "+searches[0].word+".", searches[0].question,
-			subject("query", "").required(), choice("in", "", searches), within(), cursor()))
+			subject("query", "").required(), choice("in", searches), within(), cursor()))
 	}
 	return append(tools, when(d.context, newTool("context", "The code most relevant to a task.", query.Any((*source).Context),
 		subject("task", "").required(), number("budget", "tokens (2000)", func(c *call) *int { return &c.Budget })))...)

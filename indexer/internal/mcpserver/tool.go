@@ -61,8 +61,8 @@ type option struct {
 }
 
 // choice picks the question that is asked.
-func choice(name, description string, options []option) param {
-	p := param{name: name, schema: jsonschema.Schema{Type: "string", Description: description}}
+func choice(name string, options []option) param {
+	p := param{name: name, schema: jsonschema.Schema{Type: "string"}}
 	var words []string
 	for _, o := range options {
 		words, p.schema.Enum = append(words, o.word), append(p.schema.Enum, o.word)

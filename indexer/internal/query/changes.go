@@ -77,7 +77,7 @@ func (s *Source) change(c diff.Change, all *whole.Graph) Change {
 	if c.Fate == diff.Moved || c.Fate == diff.Renamed {
 		change.From = strings.TrimSuffix(strings.TrimPrefix(printable(c.Before.Path)+":"+c.Before.Local, printable(latest.Path)+":"), ":")
 	}
-	if c.Fate == diff.Removed || c.Fate == diff.Renamed || c.Fate == diff.Moved {
+	if c.HasLeft() {
 		broken = s.orphans(c.Before)
 		reached = each(broken, sourceOf)
 	}

@@ -8,7 +8,6 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"rolekit/indexer/internal/codec"
 	"rolekit/indexer/internal/diff"
 	"rolekit/indexer/internal/git"
 	"rolekit/indexer/internal/graph"
@@ -23,8 +22,9 @@ import (
 type comparison struct {
 	commit  string
 	changes []diff.Change
-	// lostUses counts, by name, how many fewer uses the changed files have now.
-	lostUses map[string]int
+	// files are the changed ones that exist now. usesBefore counts, by name, the uses in the earlier versions.
+	files      []string
+	usesBefore map[string]int
 }
 
 func (s *Source) compare(ref string) (c comparison, err error) {
@@ -52,12 +52,7 @@ func (s *Source) compare(ref string) (c comparison, err error) {
 			renames[file.Before] = file.After
 		}
 	}
-	c.lostUses = map[string]int{}
-	for name := range after {
-		for _, site := range s.sitesIn(name) {
-			c.lostUses[site.Expr.HeadName()]--
-		}
-	}
+	c.files, c.usesBefore = sortedKeys(after), map[string]int{}
 	// A file that the index leaves out today has no symbols to compare with.
 	parsed := slices.DeleteFunc(sortedKeys(before), func(name string) bool {
 		now, isPresent := after[cmp.Or(renames[name], name)]
@@ -67,9 +62,9 @@ func (s *Source) compare(ref string) (c comparison, err error) {
 	defer parser.Close()
 	err = repository.EachBlob(s.ctx, c.commit, parsed, languages.MaxSourceSize, func(name string, content []byte) {
 		if facts, err := s.Languages.Read(parser, name, textfile.Clean(content)); err == nil {
-			before[name] = versionsOf(facts)
+			before[name] = versionsOf(name, store.NodesOf(facts))
 			for _, site := range facts.Sites {
-				c.lostUses[site.Expr.HeadName()]++
+				c.usesBefore[site.Expr.HeadName()]++
 			}
 		}
 	})
@@ -77,37 +72,21 @@ func (s *Source) compare(ref string) (c comparison, err error) {
 	return c, err
 }
 
-func (s *Source) versionsNow(name string) (versions []diff.Version) {
-	if file := s.Catalog.ByPath[name]; file != nil && file.HasNodes() {
-		s.seen[file] = true
-		nodes := s.remember(s.Store.NodesWithPrints(file.ID))
-		slices.SortFunc(nodes, s.byPlace)
-		for _, node := range nodes {
-			versions = append(versions, diff.Version{Entity: lineage.Entity{Path: name, Name: node.Name, Class: node.Class, Detail: node.Detail}, Key: node.Key, Parent: node.Parent})
-		}
-	}
-	return versions
-}
-
-func (s *Source) sitesIn(name string) []graph.Site {
+func (s *Source) versionsNow(name string) []diff.Version {
 	file := s.Catalog.ByPath[name]
 	if file == nil || !file.HasNodes() {
 		return nil
 	}
-	sites, err := codec.ReadSites(s.Store.Blob(store.Sites, file.ID))
-	s.Store.Fail(err)
-	return sites
+	s.seen[file] = true
+	nodes := s.remember(s.Store.NodesWithPrints(file.ID))
+	slices.SortFunc(nodes, s.byPlace)
+	return versionsOf(name, nodes)
 }
 
-func versionsOf(facts *graph.File) []diff.Version {
-	versions := make([]diff.Version, len(facts.Symbols))
-	for i, symbol := range facts.Symbols {
-		versions[i] = diff.Version{Entity: lineage.Entity{Path: facts.Path, Name: symbol.Name, Class: symbol.Class, Detail: facts.Details[i]}, Key: symbol.Key}
-		if i > 0 {
-			versions[i].Parent = facts.Symbols[symbol.Parent].Key
-		}
-	}
-	return versions
+func versionsOf(name string, nodes []store.Node) []diff.Version {
+	return each(nodes, func(node store.Node) diff.Version {
+		return diff.Version{Entity: node.Entity(name), Key: node.Key, Parent: node.Parent}
+	})
 }
 
 // flatten lets a file with no symbols stand for itself. Git has said that it differs, so each side has its own print.

@@ -62,11 +62,7 @@ func (s *Source) Context(request Request) (Context, error) {
 
 // relevant scores symbols by the task's words, by the names and paths in it, and by being next to those that score best.
 func (s *Source) relevant(request Request) fusion {
-	most := searchDepth
-	if request.Path != "" {
-		most = narrowedSearchDepth
-	}
-	f, written := s.fuse(request.Subject, most), strings.Fields(request.Subject)
+	f, written := s.fuse(request), strings.Fields(request.Subject)
 	for _, word := range written[:min(len(written), 8*mostTerms)] {
 		isQuoted := strings.Contains(word, "`")
 		if word = strings.Trim(word, "`'\",.;:!?()"); s.Languages.For(word) != nil {
@@ -122,8 +118,9 @@ func (s *Source) pack(nodes []store.Node, budget int) (Context, error) {
 	for i, node := range nodes {
 		room := min(left-budget/4, budget/2)
 		if isWorthReading := i < candidates/3 && node.EndLine > node.Line && node.EndLine-node.Line < room/2; isWorthReading && !overlaps(node) {
-			if lines, _ := s.sourceOf(node); len(lines) > 0 && fits(excerpts(lines)[0], room) {
-				answer.Excerpts = append(answer.Excerpts, excerpts(lines)[0])
+			lines, _ := s.sourceOf(node)
+			if source := excerpts(lines); len(source) > 0 && fits(source[0], room) {
+				answer.Excerpts = append(answer.Excerpts, source[0])
 				continue
 			}
 		}

@@ -58,8 +58,8 @@ func (s *Source) sourcesAt(written string) []*store.File {
 	if err != nil {
 		return nil
 	}
-	if file, err := s.fileNamed(place); s.Languages.For(place) != nil && err == nil {
-		place = file.Path
+	if found := s.filesNamed(place); s.Languages.For(place) != nil && len(found) == 1 {
+		place = found[0].Path
 	}
 	return s.filesWhere(func(file *store.File) bool {
 		return file.HasNodes() && (pathmatch.Within(file.Path, place) || file.Project == place)

@@ -35,7 +35,10 @@ func (s *Source) edgesTo(target graph.Key, kinds ...graph.EdgeKind) (edges []edg
 
 // edgesFrom returns those of one node, by line, the unresolved too.
 func (s *Source) edgesFrom(source store.Node, kinds ...graph.EdgeKind) (edges []edge) {
-	for _, e := range s.Store.EdgesOf(source.File) {
+	if s.lastFile != source.File { // neighbours are asked for in a row
+		s.lastFile, s.lastEdges = source.File, s.Store.EdgesOf(source.File)
+	}
+	for _, e := range s.lastEdges {
 		if e.Source == source.Key && isOf(kinds, e) {
 			edges = append(edges, edge{e, s.file(source.File)})
 		}
@@ -84,9 +87,10 @@ func (s *Source) spans(node store.Node) []store.Node {
 }
 
 // family returns a node's spans, and all that is inside them.
-func (s *Source) family(node store.Node) (nodes []store.Node) {
+func (s *Source) family(node store.Node) []store.Node { return s.within(s.spans(node)) }
+
+func (s *Source) within(spans []store.Node) (nodes []store.Node) {
 	isIn, isRead := map[graph.Key]bool{}, map[int64]bool{}
-	spans := s.spans(node)
 	for _, span := range spans {
 		isIn[span.Key] = true
 	}
@@ -107,11 +111,11 @@ func (s *Source) family(node store.Node) (nodes []store.Node) {
 
 // members returns what a node Contains.
 func (s *Source) members(node store.Node) []store.Node {
-	isSpan := map[graph.Key]bool{}
-	for _, span := range s.spans(node) {
+	spans, isSpan := s.spans(node), map[graph.Key]bool{}
+	for _, span := range spans {
 		isSpan[span.Key] = span.Key == node.Key || span.Class.HasMembers()
 	}
-	members := slices.DeleteFunc(s.family(node), func(inner store.Node) bool {
+	members := slices.DeleteFunc(s.within(spans), func(inner store.Node) bool {
 		holds, isPart := isSpan[inner.Key]
 		return holds || !isPart && !isSpan[inner.Parent]
 	})

@@ -149,28 +149,29 @@ func (s *Source) relative(written string) (string, error) {
 	return workspace.Inside(s.Root.Name(), written)
 }
 
-// fileNamed finds a file by its path, or by the end of that if only one fits.
+// filesNamed returns the file at a path, or else those whose paths end in it.
+func (s *Source) filesNamed(name string) []*store.File {
+	if file := s.Catalog.ByPath[name]; file != nil {
+		return []*store.File{file}
+	}
+	ending := "/" + name
+	return s.filesWhere(func(file *store.File) bool { return strings.HasSuffix(file.Path, ending) })
+}
+
+// fileNamed is filesNamed where only one may fit. Its error has a hint, which costs a search of all paths.
 func (s *Source) fileNamed(written string) (*store.File, error) {
 	name, err := s.relative(written)
 	if err != nil {
 		return nil, fmt.Errorf("%s is not indexed: %w", written, err)
 	}
-	if file := s.Catalog.ByPath[name]; file != nil {
-		return file, nil
-	}
-	var found []string
-	for candidate := range s.Catalog.ByPath {
-		if strings.HasSuffix(candidate, "/"+name) {
-			found = append(found, candidate)
-		}
-	}
-	switch slices.Sort(found); len(found) {
+	switch found := s.filesNamed(name); len(found) {
 	case 0:
 		return nil, fmt.Errorf("%s is not indexed: name a file below %s that is not ignored%s", written, s.Root.Name(), s.pathHint(name))
 	case 1:
-		return s.Catalog.ByPath[found[0]], nil
+		return found[0], nil
+	default:
+		return nil, fmt.Errorf("%d files end in %s, such as %s and %s; give more of the path", len(found), written, found[0].Path, found[1].Path)
 	}
-	return nil, fmt.Errorf("%d files end in %s, such as %s and %s; give more of the path", len(found), written, found[0], found[1])
 }
 
 // sourceNamed is fileNamed for a file that has symbols.

@@ -2,9 +2,11 @@ package query
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
+	"rolekit/indexer/internal/codec"
 	"rolekit/indexer/internal/diff"
 	"rolekit/indexer/internal/graph"
 	"rolekit/indexer/internal/store"
@@ -25,13 +27,29 @@ func (s *Source) Leftovers(Request) (answer Leftovers, err error) {
 	all, isNew := s.wholeGraph(), map[graph.Key]bool{}
 	for _, change := range compared.changes {
 		isNew[change.Latest().Key] = change.Fate == diff.Added || change.Fate == diff.Renamed
-		if hasLeft := change.Fate == diff.Removed || change.Fate == diff.Renamed || change.Fate == diff.Moved; hasLeft && len(answer.Broken) < s.Settings.MaxResults && len(s.orphans(change.Before)) > 0 {
+		if change.HasLeft() && len(answer.Broken) < s.Settings.MaxResults && len(s.orphans(change.Before)) > 0 {
 			answer.Broken = append(answer.Broken, s.change(change, all))
 		}
 	}
 	dead, _ := all.Dead()
-	answer.Unused = s.definitions(slices.DeleteFunc(s.unused(dead), func(node store.Node) bool { return !isNew[node.Key] && compared.lostUses[node.Name] <= 0 }), 0)
+	lost := s.lostUses(compared)
+	answer.Unused = s.definitions(slices.DeleteFunc(s.unused(dead), func(node store.Node) bool { return !isNew[node.Key] && lost[node.Name] <= 0 }), 0)
 	return answer, nil
+}
+
+// lostUses counts, by name, how many fewer uses the changed files have now.
+func (s *Source) lostUses(compared comparison) map[string]int {
+	lost := maps.Clone(compared.usesBefore)
+	for _, name := range compared.files {
+		if file := s.Catalog.ByPath[name]; file != nil && file.HasNodes() {
+			sites, err := codec.ReadSites(s.Store.Blob(store.Sites, file.ID))
+			s.Store.Fail(err)
+			for _, site := range sites {
+				lost[site.Expr.HeadName()]--
+			}
+		}
+	}
+	return lost
 }
 
 // String is empty if there are none.

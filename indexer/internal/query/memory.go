@@ -36,9 +36,9 @@ func (m *Memory) Visit(name string) { m.visits.Visit(name) }
 
 // heat returns how likely a file is to be the one wanted, from 0 to 2: for being used, and for having uncommitted changes.
 func (s *Source) heat() func(name string) float64 {
-	state := fmt.Sprint(s.Catalog.Generation)
+	state, gitDir := fmt.Sprint(s.Catalog.Generation), workspace.GitDir(s.Root.Name())
 	for _, name := range []string{"index", "HEAD", "logs/HEAD"} {
-		if info, err := os.Stat(filepath.Join(workspace.GitDir(s.Root.Name()), name)); err == nil {
+		if info, err := os.Stat(filepath.Join(gitDir, name)); err == nil {
 			state += fmt.Sprint(" ", info.ModTime().UnixNano())
 		}
 	}

@@ -34,6 +34,9 @@ type Source struct {
 	ctx   context.Context
 	nodes map[graph.Key]store.Node
 	seen  map[*store.File]bool
+	// lastEdges are all those of lastFile, which edgesFrom has decoded.
+	lastFile  int64
+	lastEdges []graph.Edge
 	// pageSize is what Bounded allows, if that is less than usual. listed is the length of the last page.
 	pageSize, listed int
 }

@@ -105,8 +105,7 @@ func (s *Source) show(answer Code, lines []sourceLine, cursor int) Code {
 // Read gives a symbol's source, a file, or `path:first-last`.
 func (s *Source) Read(request Request) (Code, error) {
 	place, _, last, hasLines := cutLines(request.Subject)
-	_, missing := s.readable(place)
-	if missing == nil && (!hasLines || last > 0 || s.Languages.For(place) == nil) {
+	if name, _ := s.readable(place); name != "" && (!hasLines || last > 0 || s.Languages.For(place) == nil) {
 		return s.ReadFile(request)
 	}
 	answer, err := s.readSymbol(request, false)
@@ -146,7 +145,7 @@ func (s *Source) readSymbol(request Request, withParts bool) (Code, error) {
 	return s.show(answer, lines, request.Cursor), nil
 }
 
-// readable returns the path of any file inside the root, ignored or not, or of an indexed one by its ending.
+// readable returns the path of any file inside the root, ignored or not, or of an indexed one by its ending, or else "".
 func (s *Source) readable(written string) (string, error) {
 	name, err := s.relative(written)
 	if err != nil {
@@ -160,17 +159,20 @@ func (s *Source) readable(written string) (string, error) {
 			return "", err
 		}
 	}
-	file, err := s.fileNamed(name)
-	if err != nil {
-		return "", err
+	if found := s.filesNamed(name); len(found) == 1 {
+		return s.shownPath(found[0].ID), nil
 	}
-	return s.shownPath(file.ID), nil
+	return "", nil
 }
 
 // ReadFile gives a file, `path:first` and what follows, or `path:first-last`.
 func (s *Source) ReadFile(request Request) (Code, error) {
 	place, first, last, hasLines := cutLines(request.Subject)
 	name, err := s.readable(place)
+	if name == "" && err == nil {
+		name, _ = s.relative(place)
+		_, err = s.fileNamed(name) // it says why there is none
+	}
 	if err != nil {
 		return Code{}, err
 	}

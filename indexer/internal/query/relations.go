@@ -30,9 +30,9 @@ type Relative struct {
 
 // step is a node that a walk has reached.
 type step struct {
-	key, from graph.Key
-	edge      graph.Edge
-	distance  int
+	key      graph.Key
+	edge     graph.Edge
+	distance int
 }
 
 // walker finds relatives: each once, by its shortest way.
@@ -65,9 +65,10 @@ func (w *walker) walk(start store.Node, depth int, next func(store.Node) []step)
 		if w.isCut = queue[0].distance > 0 && len(reached) > mostFollowed; w.isCut {
 			break
 		}
-		for _, found := range next(w.node(queue[0].key)) {
-			if found.from, found.distance = queue[0].key, queue[0].distance+1; !reached[found.key] {
-				reached[found.key], queue, children[found.from] = true, append(queue, found), append(children[found.from], found)
+		from := queue[0]
+		for _, found := range next(w.node(from.key)) {
+			if found.distance = from.distance + 1; !reached[found.key] {
+				reached[found.key], queue, children[from.key] = true, append(queue, found), append(children[from.key], found)
 			}
 		}
 	}

@@ -64,7 +64,11 @@ func termsOf(text string) []string {
 	return terms[:min(len(terms), mostTerms)]
 }
 
-func (s *Source) fuse(text string, most int) fusion {
+func (s *Source) fuse(request Request) fusion {
+	text, most := request.Subject, searchDepth
+	if request.Path != "" || request.Kind != "" {
+		most = narrowedSearchDepth
+	}
 	f, terms := fusion{s, map[graph.Key]float64{}}, termsOf(text)
 	if name := strings.TrimSpace(text); !strings.Contains(name, " ") {
 		named, _ := s.find(name) // what is no name may still be words
@@ -82,11 +86,7 @@ func (s *Source) Search(request Request) (Definitions, error) {
 	if strings.TrimSpace(request.Subject) == "" {
 		return Definitions{}, errors.New("give a name or some words to search for")
 	}
-	most := searchDepth
-	if request.Path != "" || request.Kind != "" {
-		most = narrowedSearchDepth
-	}
-	return s.found(s.fuse(request.Subject, most).ranked(), request)
+	return s.found(s.fuse(request).ranked(), request)
 }
 
 func (s *Source) found(nodes []store.Node, request Request) (Definitions, error) {

@@ -8,6 +8,7 @@ import (
 
 	"rolekit/indexer/internal/codec"
 	"rolekit/indexer/internal/graph"
+	"rolekit/indexer/internal/lineage"
 )
 
 // Node is a stored symbol. Only NodesWithPrints fills in its Print.
@@ -19,6 +20,22 @@ type Node struct {
 	Flags           graph.Flags
 	graph.Detail
 	storedSum int64
+}
+
+// NodesOf returns the nodes of a file's facts, by the index of their symbols.
+func NodesOf(facts *graph.File) []Node {
+	nodes := make([]Node, len(facts.Symbols))
+	for i, symbol := range facts.Symbols {
+		if nodes[i] = (Node{Key: symbol.Key, ID: symbol.Key, Name: symbol.Name, Class: symbol.Class, Flags: symbol.Flags, Detail: facts.Details[i]}); i > 0 {
+			nodes[i].Parent = facts.Symbols[symbol.Parent].Key
+		}
+	}
+	return nodes
+}
+
+// Entity returns the node as one version of a symbol in a file.
+func (n *Node) Entity(path string) lineage.Entity {
+	return lineage.Entity{Path: path, Name: n.Name, Class: n.Class, Detail: n.Detail}
 }
 
 const nodeColumns = "row, file, key, coalesce(id, key), parent, name, class, flags, kind, local, line, end_line, depth, signature, doc, checksum"

@@ -28,10 +28,10 @@ func (u *update) keepIdentities(ctx context.Context) {
 	}
 	var before, after []lineage.Entity
 	for _, d := range gone {
-		before = append(before, lineage.Entity{Path: d.Path, Name: d.Name, Class: d.Class, Detail: d.Detail})
+		before = append(before, d.Entity(d.Path))
 	}
 	for _, node := range u.addedNodes {
-		after = append(after, lineage.Entity{Path: u.Catalog.ByID[node.File].Path, Name: node.Name, Class: node.Class, Detail: node.Detail})
+		after = append(after, node.Entity(u.Catalog.ByID[node.File].Path))
 	}
 	var renames map[string]string
 	if u.hasGainedFile && slices.ContainsFunc(gone, func(d store.Deletion) bool { return d.Class == graph.Source }) {

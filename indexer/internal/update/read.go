@@ -112,12 +112,9 @@ func (u *update) parse(parser *syntax.Parser, text []byte, r *reading) (err erro
 	if err != nil {
 		return err
 	}
-	nodes, words := make([]store.Node, len(facts.Symbols)), make([]store.Words, len(facts.Symbols))
-	for i, symbol := range facts.Symbols {
-		nodes[i] = store.Node{Key: symbol.Key, ID: symbol.Key, Name: symbol.Name, Class: symbol.Class, Flags: symbol.Flags, Detail: facts.Details[i]}
-		if words[i] = store.WordsOf(nodes[i], r.Path); i > 0 {
-			nodes[i].Parent = facts.Symbols[symbol.Parent].Key
-		}
+	nodes, words := store.NodesOf(facts), make([]store.Words, len(facts.Symbols))
+	for i, node := range nodes {
+		words[i] = store.WordsOf(node, r.Path)
 	}
 	r.declarations, r.sites, r.nodes, r.words, r.groups = codec.Declarations(facts), codec.Sites(facts.Sites), nodes, words, groupsOf(facts)
 	r.file.Symbols, r.file.Trouble = len(facts.Symbols)-1, facts.Trouble

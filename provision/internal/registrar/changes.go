@@ -30,6 +30,16 @@ func (changes Changes) PrintWrites(out io.Writer) (changed bool) {
 	return changed
 }
 
+// PrintSummary is PrintWrites, and a line for a run that wrote nothing.
+func (changes Changes) PrintSummary(out io.Writer, isDryRun bool) {
+	switch changed := changes.PrintWrites(out); {
+	case changed && isDryRun:
+		fmt.Fprintln(out, "dry run: nothing was written")
+	case !changed && changes.OK():
+		fmt.Fprintln(out, "nothing to change")
+	}
+}
+
 // PrintTrouble prints what was not done, and why.
 func (changes Changes) PrintTrouble(out io.Writer) {
 	for _, change := range changes {

@@ -74,6 +74,11 @@ func (e *configEdit) hooks(table string) error {
 
 func (e *configEdit) hook(table string, hook agents.Hook) error {
 	mine := hookEntry{Table: table, Event: hook.Event, Item: "hook " + hook.Name, Command: hook.Command()}
+	if mine.find(e.document, mine.runs) != nil {
+		e.ownedHooks, e.after.Hooks = append(e.ownedHooks, mine), append(e.after.Hooks, mine)
+		e.report(mine.Item, Unchanged, "")
+		return nil
+	}
 	var earlier hookEntry
 	if i := slices.IndexFunc(e.before.Hooks, func(old hookEntry) bool { return old.Item == mine.Item }); i >= 0 {
 		earlier = e.before.Hooks[i]
@@ -83,9 +88,6 @@ func (e *configEdit) hook(table string, hook agents.Hook) error {
 	}
 	var err error
 	switch outdated := mine.find(e.document, earlier.runs); {
-	case mine.find(e.document, mine.runs) != nil:
-		e.ownedHooks = append(e.ownedHooks, mine)
-		e.report(mine.Item, Unchanged, "")
 	case outdated != nil:
 		e.report(mine.Item, Repaired, "command")
 		err = e.document.Set(configedit.String(mine.Command), append(outdated, "command")...)
