@@ -38,12 +38,16 @@ func Embedded() []string {
 type folder struct {
 	path     string
 	embedded bool
+	origin   origin // of a role that git has fetched
 }
 
-// find resolves a reference: a role's folder or manifest, else the name of an embedded role.
+// find resolves a reference: a git URL, a role's folder or manifest, else the name of an embedded role.
 func (f folder) find(ref string) (folder, error) {
 	if f.embedded {
 		return folder{path: ref, embedded: true}, nil
+	}
+	if isGitURL(ref) {
+		return fetch(ref, f.path != "")
 	}
 	dir := f.resolve(ref)
 	if filepath.Base(dir) == manifestName {
@@ -53,12 +57,14 @@ func (f folder) find(ref string) (folder, error) {
 	// A role that extends its namesake means the embedded one.
 	isSelf := f.path != "" && filepath.Clean(f.path) == dir
 	switch {
+	case err == nil && !f.origin.holds(dir):
+		return folder{}, fmt.Errorf("%s is outside the repository %s", ref, f.origin.url)
 	case err == nil && !isSelf:
-		return folder{path: dir}, nil
+		return folder{path: dir, origin: f.origin}, nil
 	case slices.Contains(Embedded(), strings.ToLower(ref)):
 		return folder{path: strings.ToLower(ref), embedded: true}, nil
 	case err == nil:
-		return folder{path: dir}, nil
+		return folder{path: dir, origin: f.origin}, nil
 	case !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR):
 		return folder{}, err
 	case strings.ContainsAny(ref, "./"):

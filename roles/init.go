@@ -109,6 +109,9 @@ func (f folder) relativeTo(dir string) (string, error) {
 	if f.embedded {
 		return f.path, nil
 	}
+	if f.origin.url != "" {
+		return f.origin.reference(f.path), nil
+	}
 	absolute, err := filepath.Abs(f.path)
 	if err != nil {
 		return "", err

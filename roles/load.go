@@ -1,6 +1,7 @@
 package roles
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -14,7 +15,7 @@ import (
 
 const maxExtendsDepth = 16
 
-// Load reads the role in a folder, or the embedded role of that name.
+// Load reads the role in a folder or at a git URL, or the embedded role of that name.
 func Load(ref string) (*Role, error) {
 	at, err := folder{}.find(ref)
 	if err != nil {
@@ -25,7 +26,10 @@ func Load(ref string) (*Role, error) {
 		return nil, err
 	}
 	role.fillDefaults()
-	return role, role.validate()
+	if err := role.validate(); err != nil {
+		return role, err
+	}
+	return role, errors.Join(role.readDockerfile(), role.readSkills(), role.readFiles())
 }
 
 func load(at folder, children []folder) (*Role, error) {
@@ -140,16 +144,19 @@ func (r *Role) fillDefaults() {
 	if r.Image.Base = foldScheme(r.Image.Base); r.Image.Base == "" {
 		r.Image.Base = "debian:trixie"
 	}
-	if !strings.HasPrefix(r.Image.Base, "oci:") && !strings.HasPrefix(r.Image.Base, "docker:") {
+	if !strings.HasPrefix(r.Image.Base, "oci:") && !strings.HasPrefix(r.Image.Base, "docker") {
 		r.Image.Base = strings.ToLower(r.Image.Base)
 	}
+	r.Image.Compression, r.Claude.Plugins = strings.ToLower(r.Image.Compression), sortedSet(r.Claude.Plugins)
 	if r.Guidance.MaxTokens == 0 {
 		r.Guidance.MaxTokens = 700
 	}
 	r.Agents, r.Retired, r.Image.Packages = sortedSet(r.Agents), sortedSet(r.Retired), sortedSet(r.Image.Packages)
 	for name, tool := range r.Tools {
 		tool.Name, tool.Version, tool.Packages = name, strings.TrimSpace(tool.Version), sortedSet(tool.Packages)
-		if tool.Bin == nil {
+		if tool.IsRemote() {
+			tool.MCP = cmp.Or(tool.MCP, &MCP{})
+		} else if tool.Bin == nil {
 			tool.Bin = []string{name}
 		}
 		if len(tool.Bin) > 0 {

@@ -50,6 +50,8 @@ func (t Tool) Stale(entry Entry) string {
 	switch {
 	case entry.Source != t.Source:
 		return fmt.Sprintf("the lock has the source %q, the manifest %q", entry.Source, t.Source)
+	case t.Scheme() == "dockerfile" && entry.Version != t.Version:
+		return "the Dockerfile or its args have changed"
 	case !t.Allows(entry.Version):
 		return fmt.Sprintf("the lock has version %s, the manifest asks for %q", entry.Version, t.Version)
 	case !slices.Equal(entry.Packages, t.Packages):
@@ -67,6 +69,9 @@ func (r *Role) LockFile() string { return r.folder.show(lockName) }
 
 // IsEmbedded reports whether the role ships in the binary, where its lock cannot be written.
 func (r *Role) IsEmbedded() bool { return r.folder.embedded }
+
+// IsReadOnly reports whether the role is embedded or fetched by git, and so not the user's to write to.
+func (r *Role) IsReadOnly() bool { return r.folder.embedded || r.folder.origin.url != "" }
 
 // ReadLock reads the role's lock. A role that has none gets an empty one.
 func (r *Role) ReadLock() (*Lock, error) { return readLock(r.folder, lockName) }

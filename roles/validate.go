@@ -54,7 +54,11 @@ func (r *Role) validate() error {
 		v.require(r.Tools[name].MCP == nil, []string{"retired"}, "%q is both retired and one of the role's servers; remove one", name)
 	}
 	v.env(r.Env, "env")
+	_, err := ParseAge(r.MinReleaseAge)
+	v.require(err == nil, []string{"min_release_age"}, "%w", err)
 	v.image()
+	v.steps()
+	v.hooksAndPlugins()
 	providers := map[string]string{"rolekit": "rolekit itself"}
 	for _, tool := range r.SortedTools() {
 		v.tool(tool)
@@ -66,47 +70,25 @@ func (r *Role) validate() error {
 	for _, job := range r.SortedJobs() {
 		v.require(isWord(job, "-_"), []string{"routes", job}, "the job %q must be letters, digits, '-' and '_'; describe it in [jobs]", job)
 		for _, name := range r.Routes[job] {
-			if _, known := r.Tools[name]; !known {
-				v.require(false, []string{"routes", job}, "the route for %q names the unknown tool %q%s", job, name, suggest.Hint(name, slices.Collect(maps.Keys(r.Tools))))
-			}
+			v.knownTool(name, fmt.Sprintf("the route for %q", job), "routes", job)
 		}
 	}
 	return errors.Join(v.problems...)
 }
 
-func (v *validator) image() {
-	image := v.role.Image
-	scheme, rest, _ := strings.Cut(image.Base, ":")
-	known := image.Base == "scratch" || scheme == "debian" && isWord(rest, "") ||
-		scheme == "oci" && rest != "" || scheme == "docker" && len(rest) > len("//") && strings.HasPrefix(rest, "//")
-	v.require(known, []string{"image", "base"}, `unknown base %q; write "debian:RELEASE", "docker://REF", "oci:DIR" or "scratch"`, image.Base)
-	v.require(image.Base != "scratch" || len(image.Packages) == 0, []string{"image", "packages"}, "Debian packages need a Debian base, not scratch")
-	for _, name := range image.Packages {
-		v.require(isWord(name, "+-."), []string{"image", "packages"}, "%q is not a Debian package's name", name)
+func (v *validator) knownTool(name, subject string, key ...string) {
+	if _, known := v.role.Tools[name]; !known {
+		v.require(false, key, "%s names the unknown tool %q%s", subject, name, suggest.Hint(name, slices.Collect(maps.Keys(v.role.Tools))))
 	}
 }
 
-// WithBase returns the role on another base. A relative oci: folder is taken from the current one.
-func (r *Role) WithBase(base string) (*Role, error) {
-	if dir, isLayout := strings.CutPrefix(base, "oci:"); isLayout {
-		absolute, err := filepath.Abs(dir)
-		if err != nil {
-			return nil, err
-		}
-		base = "oci:" + absolute
-	}
-	changed := *r
-	changed.Image.Base, changed.positions = base, maps.Clone(r.positions)
-	var flag place
-	flag.File = "--base"
-	changed.positions[foldKey("image", "base")] = flag
-	return &changed, changed.validate()
+func isVariable(name string) bool {
+	return isWord("x"+name, "_") && name != "" && !strings.Contains(digits, name[:1])
 }
 
 func (v *validator) env(env map[string]string, key ...string) {
 	for _, name := range slices.Sorted(maps.Keys(env)) {
-		valid := isWord("x"+name, "_") && name != "" && !strings.Contains(digits, name[:1])
-		v.require(valid, append(slices.Clone(key), name), "%q cannot name an environment variable; use letters, digits and '_'", name)
+		v.require(isVariable(name), append(slices.Clone(key), name), "%q cannot name an environment variable; use letters, digits and '_'", name)
 	}
 }
 
@@ -133,6 +115,7 @@ func (v *validator) tool(tool Tool) {
 		_, err := path.Match(pattern, "")
 		v.require(err == nil, key("exclude"), "%q is not a glob; check its brackets", pattern)
 	}
+	v.require(tool.Scheme() != "path" || tool.folder.origin.holds(tool.Path()), key("source"), "%s is outside the repository %s", tool.Package(), tool.folder.origin.url)
 	v.env(tool.Env, key("env")...)
 	requireCommand := func(command, name string) {
 		v.require(slices.Contains(tool.Bin, command), key(name), "%s runs %q, which is not in the tool's `bin`; add it there", name, command)
@@ -141,7 +124,9 @@ func (v *validator) tool(tool Tool) {
 		requireCommand(tool.Check[0], "check")
 	}
 	if tool.MCP != nil {
-		requireCommand(tool.MCP.Command, "mcp")
+		if v.server(tool); !tool.IsRemote() {
+			requireCommand(tool.MCP.Command, "mcp")
+		}
 	}
 	if tool.LSP != nil {
 		requireCommand(tool.LSP.Command, "lsp")

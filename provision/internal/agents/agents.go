@@ -68,8 +68,11 @@ func (h Home) dir(variable, usual string) string {
 // Layout is one runtime's files.
 type Layout struct {
 	Guidance string // empty if the runtime reads no global file
+	Skills   string // a folder with one for each skill
 	Configs  []Config
 	Expands  Expansion
+	// Allows and Denies say which lists of a server's tools the runtime can enforce.
+	Allows, Denies bool
 }
 
 // Config is a file that holds servers.
@@ -81,6 +84,8 @@ type Config struct {
 	Sections []Section
 	// Hooks is the key of its table from events to hooks, if it has one.
 	Hooks string
+	// Settings returns the values that belong elsewhere in the file than a server's entry.
+	Settings func(Wishes) []Setting
 	// Seed is what a new file starts with.
 	Seed string
 	// LockDir says that the runtime holds the folder PATH.lock while it rewrites the file.
@@ -103,19 +108,24 @@ func (c Config) Path() (edited string, others []string) {
 type Section struct {
 	Key   string // empty if the file itself is the table
 	IsLSP bool
-	// Entry returns the keys that rolekit keeps right.
+	// Entry returns the keys that rolekit keeps right, or nil if the runtime cannot be told of the server.
 	Entry func(Server) configedit.Object
 	// Initial are keys that are written once, and are then the user's to change.
 	Initial configedit.Object
 }
 
-// Server is a program to register.
+// Server is a program to register, or else a URL.
 type Server struct {
-	Command    string
-	Args       []string
-	Env        map[string]string
-	Language   string
-	Extensions []string
+	Command     string
+	Args        []string
+	Env         map[string]string
+	Language    string
+	Extensions  []string
+	Allow, Deny []string
+	URL         string
+	// Bearer and the values of Headers are the names of variables.
+	Bearer  string
+	Headers map[string]string
 }
 
 func field(key string, value configedit.Value) configedit.Field {
@@ -128,14 +138,19 @@ func commandEntry(s Server) configedit.Object {
 }
 
 func withEnv(s Server, key string, fields ...configedit.Field) configedit.Object {
-	var env configedit.Object
-	for _, name := range slices.Sorted(maps.Keys(s.Env)) {
-		env = append(env, field(name, configedit.String(s.Env[name])))
+	return append(fields, table(key, s.Env)...)
+}
+
+// table returns one field, or none for an empty map.
+func table(key string, values map[string]string) configedit.Object {
+	var members configedit.Object
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		members = append(members, field(name, configedit.String(values[name])))
 	}
-	if len(env) > 0 {
-		fields = append(fields, field(key, env))
+	if len(members) == 0 {
+		return nil
 	}
-	return fields
+	return configedit.Object{field(key, members)}
 }
 
 // languageEntry is commandEntry with a map from extension to language, under key.

@@ -14,11 +14,14 @@ func amp(home Home) Layout {
 	}
 	return Layout{
 		Guidance: filepath.Join(dir, "AGENTS.md"),
+		Skills:   filepath.Join(dir, "agents", "skills"),
 		Expands:  dollarBraces,
+		Denies:   true,
 		Configs: []Config{{
 			Paths:    paths,
 			Dialect:  configedit.JSONC,
-			Sections: []Section{{Key: "amp.mcpServers", Entry: commandEntry}},
+			Sections: []Section{{Key: "amp.mcpServers", Entry: mcpShape{remote: remoteEntry("", "${%s}")}.entry}},
+			Settings: func(wishes Wishes) []Setting { return wishes.deniedByName("amp.tools.disable") },
 		}},
 	}
 }

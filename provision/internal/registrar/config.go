@@ -74,21 +74,25 @@ func (e *configEdit) run(agent string, config agents.Config, current file) (resu
 	if err := e.hooks(config.Hooks); err != nil {
 		return result, err
 	}
+	if err := e.settings(config); err != nil {
+		return result, err
+	}
 	if e.dirty {
 		// Entries known only by their commands are ours too, and so no part of the original.
 		e.before.Dialect, e.before.Entries, e.before.Hooks = config.Dialect, e.owned, e.ownedHooks
 		return edited(current, e.before, e.after, e.document.Bytes(), e.changes)
 	}
 	result.changes = e.changes
-	if len(e.after.Entries)+len(e.after.Hooks) > 0 || e.before.Agent != "" {
+	if len(e.after.Entries)+len(e.after.Hooks)+len(e.after.Settings) > 0 || e.before.Agent != "" {
 		result.record = &e.after
 	}
 	return result, nil
 }
 
 func (e *configEdit) report(item string, action Action, detail string) {
-	change := Change{Item: item, Action: action, Detail: detail}
-	e.changes, e.dirty = append(e.changes, change), e.dirty || change.IsWrite()
+	if change := (Change{Item: item, Action: action, Detail: detail}); !slices.Contains(e.changes, change) {
+		e.changes, e.dirty = append(e.changes, change), e.dirty || change.IsWrite()
+	}
 }
 
 // pathIn returns the path of a key below a section, which may be the file itself.
@@ -153,7 +157,7 @@ func (e *configEdit) launch(server agents.Server) agents.Server {
 
 // withoutEntries removes our entries one by one, for a file that others have changed.
 func withoutEntries(current file, mine record) (content []byte, items []string, err error) {
-	if len(mine.Entries)+len(mine.Hooks)+len(mine.Tables) == 0 {
+	if len(mine.Entries)+len(mine.Hooks)+len(mine.Settings)+len(mine.Tables) == 0 {
 		return current.content, nil, nil
 	}
 	document, err := configedit.Parse(current.path, current.content, mine.Dialect)
@@ -173,6 +177,13 @@ func withoutEntries(current file, mine record) (content []byte, items []string, 
 		if wasThere, err := owned.remove(document, mine.Events); err != nil {
 			return nil, nil, err
 		} else if wasThere {
+			items = append(items, owned.Item)
+		}
+	}
+	for _, owned := range slices.Backward(mine.Settings) {
+		if wasThere, err := owned.remove(document); err != nil {
+			return nil, nil, err
+		} else if wasThere && !slices.Contains(items, owned.Item) {
 			items = append(items, owned.Item)
 		}
 	}

@@ -29,7 +29,13 @@ func (s slot) path(keys ...string) []string {
 	return pathIn(s.section.Key, append([]string{s.name}, keys...)...)
 }
 
-// commandOf returns the program that an entry runs.
+// newEntry is an entry as it is first written.
+func (s slot) newEntry(wanted configedit.Object) configedit.Object {
+	initial := slices.DeleteFunc(slices.Clone(s.section.Initial), func(field configedit.Field) bool { return wanted.Get(field.Key) != nil })
+	return append(initial, wanted...)
+}
+
+// commandOf returns the program that an entry runs, or else its URL.
 func commandOf(value configedit.Value) string {
 	object, _ := value.(configedit.Object)
 	switch command := object.Get("command").(type) {
@@ -40,7 +46,8 @@ func commandOf(value configedit.Value) string {
 			return command[0]
 		}
 	}
-	return ""
+	address, _ := object.Get("url").(configedit.String)
+	return string(address)
 }
 
 // owns reports whether an entry that we wrote is still ours. One that now runs another, working program is the user's.
@@ -63,8 +70,13 @@ func (e *configEdit) claim(found slot) (mine entry, isOurs bool) {
 }
 
 func (e *configEdit) entry(found slot, server agents.Server) error {
+	var wanted configedit.Object
+	if found.isWanted {
+		wanted = found.section.Entry(e.launch(server))
+	}
 	mine, isOurs := e.claim(found)
-	if isOurs {
+	// A remote server runs no command of ours, so without a record only our very entry is ours.
+	if isOurs = isOurs || server.URL != "" && configedit.Equal(found.value, found.newEntry(wanted)); isOurs {
 		e.owned = append(e.owned, mine)
 	}
 	shadowed := e.elsewhere[found.item()]
@@ -85,12 +97,18 @@ func (e *configEdit) entry(found slot, server agents.Server) error {
 	case !found.isWanted || !e.isPreferred:
 	case shadowed != "":
 		e.report(found.item(), Kept, "your own entry in "+shadowed+" has this name; remove it to get the role's")
-	case !exists(server.Command):
+	case wanted == nil:
+		e.report(found.item(), Skipped, "this runtime cannot take a header from a variable")
+		if isOurs {
+			e.report(found.item(), Removed, "its login has changed")
+			return e.document.Delete(found.path()...)
+		}
+	case server.URL == "" && !exists(server.Command):
 		if e.report(found.item(), Skipped, server.Command+" is missing; install the role again"); isOurs {
 			e.after.Entries = append(e.after.Entries, mine)
 		}
 	default:
-		return e.write(found, mine, found.section.Entry(e.launch(server)))
+		return e.write(found, mine, wanted)
 	}
 	return nil
 }
@@ -102,7 +120,7 @@ func (e *configEdit) write(found slot, mine entry, wanted configedit.Object) err
 	e.after.Entries = append(e.after.Entries, mine)
 	if found.value == nil {
 		e.report(found.item(), Added, "")
-		return e.document.Set(slices.Concat(found.section.Initial, wanted), found.path()...)
+		return e.document.Set(found.newEntry(wanted), found.path()...)
 	}
 	var repaired []string
 	for _, key := range slices.Concat(mine.Keys, earlier) {

@@ -1,6 +1,7 @@
 package registrar
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +16,15 @@ type hookEntry struct {
 	Event   string `json:"event"`
 	Item    string `json:"item"`
 	Command string `json:"command"`
+	// Terms are the matcher and timeout that a role declared. When the role changes them, the hook is written anew.
+	Terms string `json:"terms,omitempty"`
+}
+
+func termsOf(hook agents.Hook) string {
+	if hook.Line == "" {
+		return ""
+	}
+	return fmt.Sprintf("%q %d", hook.Matcher, hook.Timeout)
 }
 
 // find returns the path of the first hook of the event whose command is accepted, or nil.
@@ -55,7 +65,7 @@ func (e *configEdit) hooks(table string) error {
 	}
 	for _, old := range e.before.Hooks {
 		e.ownedHooks = append(e.ownedHooks, old)
-		if slices.ContainsFunc(e.wanted.Hooks, func(hook agents.Hook) bool { return "hook "+hook.Name == old.Item && hook.Event == old.Event }) {
+		if slices.ContainsFunc(e.wanted.Hooks, func(hook agents.Hook) bool { return "hook "+hook.Name == old.Item && hook.Event == old.Event && termsOf(hook) == old.Terms }) {
 			continue
 		}
 		if wasThere, err := old.remove(e.document, e.before.Events); err != nil {
@@ -73,7 +83,7 @@ func (e *configEdit) hooks(table string) error {
 }
 
 func (e *configEdit) hook(table string, hook agents.Hook) error {
-	mine := hookEntry{Table: table, Event: hook.Event, Item: "hook " + hook.Name, Command: hook.Command()}
+	mine := hookEntry{Table: table, Event: hook.Event, Item: "hook " + hook.Name, Command: hook.Command(), Terms: termsOf(hook)}
 	if mine.find(e.document, mine.runs) != nil {
 		e.ownedHooks, e.after.Hooks = append(e.ownedHooks, mine), append(e.after.Hooks, mine)
 		e.report(mine.Item, Unchanged, "")
@@ -84,7 +94,7 @@ func (e *configEdit) hook(table string, hook agents.Hook) error {
 		earlier = e.before.Hooks[i]
 	}
 	isAlike := func(command string) bool {
-		return strings.Contains(command, filepath.Base(hook.Program)) && strings.Contains(command, " hook "+hook.Name)
+		return hook.Program != "" && strings.Contains(command, filepath.Base(hook.Program)) && strings.Contains(command, " hook "+hook.Name)
 	}
 	var err error
 	switch outdated := mine.find(e.document, earlier.runs); {
@@ -94,7 +104,7 @@ func (e *configEdit) hook(table string, hook agents.Hook) error {
 	case mine.find(e.document, isAlike) != nil:
 		e.report(mine.Item, Kept, "your own hook runs it")
 		return nil
-	case !exists(hook.Program):
+	case hook.Program != "" && !exists(hook.Program):
 		e.report(mine.Item, Skipped, hook.Program+" is missing; install the role again")
 		return nil
 	default:

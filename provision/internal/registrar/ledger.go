@@ -26,6 +26,7 @@ type ledger struct {
 	Schema  int               `json:"schema"`
 	Files   map[string]record `json:"files,omitempty"`   // by path, with symlinks followed
 	Folders []string          `json:"folders,omitempty"` // that we created
+	Copies  map[string]copied `json:"copies,omitempty"`  // the role's plain files, by path
 
 	path   string
 	stored *ledger // what the file holds; nil if there is none
@@ -42,6 +43,7 @@ type record struct {
 	Tables    []string           `json:"tables,omitempty"` // the sections that we added
 	Entries   []entry            `json:"entries,omitempty"`
 	Hooks     []hookEntry        `json:"hooks,omitempty"`
+	Settings  []settingEntry     `json:"settings,omitempty"`
 	Events    []string           `json:"events,omitempty"` // the lists of hooks that we added
 	// UserLink says that the user's own symlink leads here. ReplacedLink is the target of one that stood here.
 	UserLink     bool   `json:"user_link,omitempty"`
@@ -86,7 +88,7 @@ func (u *undo) apply(content []byte) ([]byte, bool) {
 }
 
 func readLedger(home, program string) (*ledger, error) {
-	l := &ledger{Schema: ledgerSchema, Files: map[string]record{}, path: filepath.Join(home, ".local", "state", program, "ledger.json")}
+	l := &ledger{Schema: ledgerSchema, Files: map[string]record{}, Copies: map[string]copied{}, path: filepath.Join(home, ".local", "state", program, "ledger.json")}
 	content, err := os.ReadFile(l.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return l, nil
@@ -99,8 +101,12 @@ func readLedger(home, program string) (*ledger, error) {
 		return nil, fmt.Errorf("%s is from a newer rolekit; upgrade this one", l.path)
 	case err != nil:
 		return nil, fmt.Errorf("%s: %w; delete it, and rolekit will know its entries by their commands", l.path, err)
-	case l.Files == nil:
+	}
+	if l.Files == nil {
 		l.Files = map[string]record{}
+	}
+	if l.Copies == nil {
+		l.Copies = map[string]copied{}
 	}
 	l.markStored()
 	return l, nil
@@ -108,7 +114,7 @@ func readLedger(home, program string) (*ledger, error) {
 
 // save writes the ledger if it has changed. It is private: an undo may quote a config.
 func (l *ledger) save(ctx context.Context) error {
-	if stored := cmp.Or(l.stored, &ledger{}); slices.Equal(l.Folders, stored.Folders) && maps.EqualFunc(l.Files, stored.Files, sameRecord) {
+	if stored := cmp.Or(l.stored, &ledger{}); slices.Equal(l.Folders, stored.Folders) && maps.Equal(l.Copies, stored.Copies) && maps.EqualFunc(l.Files, stored.Files, sameRecord) {
 		return nil
 	}
 	if err := l.makeFolder(filepath.Dir(l.path)); err != nil {
@@ -127,7 +133,7 @@ func (l *ledger) save(ctx context.Context) error {
 
 // markStored can copy shallowly: a record is replaced, never changed in place.
 func (l *ledger) markStored() {
-	l.stored = &ledger{Files: maps.Clone(l.Files), Folders: slices.Clone(l.Folders)}
+	l.stored = &ledger{Files: maps.Clone(l.Files), Folders: slices.Clone(l.Folders), Copies: maps.Clone(l.Copies)}
 }
 
 func sameRecord(a, b record) bool { return reflect.DeepEqual(a, b) }
@@ -158,7 +164,7 @@ func (l *ledger) tidy(ctx context.Context, isLast bool) error {
 		}
 	}
 	removeEmpty()
-	if len(l.Files) > 0 || !isLast {
+	if len(l.Files)+len(l.Copies) > 0 || !isLast {
 		return l.save(ctx)
 	}
 	if err := os.Remove(l.path); err != nil && !errors.Is(err, fs.ErrNotExist) {

@@ -10,6 +10,7 @@ import (
 
 	"rolekit/internal/atomicfile"
 	"rolekit/internal/filelock"
+	"rolekit/internal/filetree"
 	"rolekit/provision/internal/agents"
 )
 
@@ -28,7 +29,7 @@ const (
 	Failed    Action = "failed"
 )
 
-// Change is the fate of one item: "guidance", "mcp NAME", "lsp NAME" or "hook NAME".
+// Change is the fate of one item: "guidance", "file", or a kind and a name, such as "mcp NAME" or "skill NAME".
 type Change struct {
 	Agent  string `json:"agent"`
 	File   string `json:"file,omitempty"`
@@ -52,6 +53,9 @@ type Wanted struct {
 	LanguageServers map[string]agents.Server
 	Hooks           []agents.Hook
 	Retired         []string
+	Plugins         []string
+	Marketplaces    map[string]string
+	Skills          map[string]filetree.Tree // nil leaves the skills alone
 	// Workspace is a folder, "." for wherever the agent starts, or "" for whatever each file has.
 	Workspace string
 }
@@ -113,9 +117,12 @@ func (r *Registrar) Register(ctx context.Context, names []string, wanted Wanted)
 			r.registerGuidance(ctx, agent, layout.Guidance, wanted.Guidance)
 		}
 		for _, config := range layout.Configs {
-			if config.Hooks == "" || len(wanted.Hooks) > 0 || r.hasRecord(config.Paths[0]) { // else it is none of our business
+			if config.Hooks == "" || len(wanted.Hooks)+len(wanted.settings(config)) > 0 || r.hasRecord(config.Paths[0]) { // else it is none of our business
 				r.registerConfig(ctx, agent, layout.Expands, config, wanted)
 			}
+		}
+		if wanted.Skills != nil {
+			r.registerSkills(ctx, agent, layout.Skills, wanted.Skills)
 		}
 	}
 	if r.dryRun {
@@ -136,6 +143,11 @@ func (r *Registrar) Remove(ctx context.Context, names []string, wanted Wanted) {
 	for _, path := range slices.Sorted(maps.Keys(r.ledger.Files)) {
 		if record := r.ledger.Files[path]; slices.Contains(names, record.Agent) {
 			r.restore(ctx, path, record)
+		}
+	}
+	if wanted.Skills != nil {
+		for _, agent := range names {
+			r.registerSkills(ctx, agent, agents.All()[agent](r.home).Skills, nil)
 		}
 	}
 }
