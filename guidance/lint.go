@@ -17,10 +17,14 @@ type Invisible struct {
 	Rune rune
 }
 
-// FindInvisible returns the first invisible character of each line that goes into the guidance.
+// FindInvisible returns the first invisible character of each line that goes into the guidance or a skill.
 func FindInvisible(role *roles.Role) []Invisible {
 	var found []Invisible
-	for _, prose := range role.Prose() {
+	texts := slices.Clone(role.Prose())
+	for _, skill := range role.SortedSkills() {
+		texts = append(texts, skill.Text)
+	}
+	for _, prose := range texts {
 		for offset, r := range invisibleIn(prose.Text) {
 			found = append(found, Invisible{textfile.PositionAt(prose.File, []byte(prose.Text), offset), r})
 		}

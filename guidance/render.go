@@ -37,10 +37,10 @@ func Render(role *roles.Role, installed func(tool string) bool) (Document, error
 	if len(notes) > 0 {
 		sections = append(sections, strings.Join(notes, "\n"))
 	}
-	for _, prose := range role.Prose() {
-		if text := strings.TrimSpace(withoutComments(prose.Text)); text != "" {
-			sections = append(sections, text)
-		}
+	if _, isSkill := asSkill(role); isSkill {
+		sections = append(sections, "The role's working rules are in the skill `"+skillName+"`. Load it before you change anything.")
+	} else {
+		sections = append(sections, ownRules(role)...)
 	}
 	body := strings.Join(sections, "\n\n")
 	if strings.Contains(body, markerStem) {
@@ -49,6 +49,16 @@ func Render(role *roles.Role, installed func(tool string) bool) (Document, error
 	text := beginMarker + "\n" + body + "\n" + endMarker + "\n"
 	count, err := tokens.Count(text)
 	return Document{Text: text, SHA256: fmt.Sprintf("%x", sha256.Sum256([]byte(text))), Tokens: count}, err
+}
+
+// ownRules returns the text of each guidance file that has any.
+func ownRules(role *roles.Role) (texts []string) {
+	for _, prose := range role.Prose() {
+		if text := strings.TrimSpace(withoutComments(prose.Text)); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // question describes a job: as its author does, as rolekit does, or by its name.

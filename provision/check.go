@@ -35,7 +35,16 @@ func check(role *roles.Role, without []string) error {
 			}
 		}
 	}
-	return errors.Join(append(problems, requireTools(role, without))...)
+	return errors.Join(append(problems, checkGate(role, without), checkFiles(role), checkDockerfile(role), checkLicenseNames(role), requireTools(role, without))...)
+}
+
+func checkGate(role *roles.Role, without []string) error {
+	tools := slices.DeleteFunc(role.SortedTools(), func(tool roles.Tool) bool { return slices.Contains(without, tool.Name) })
+	gate := slices.IndexFunc(tools, func(tool roles.Tool) bool { return tool.Source == "builtin:"+sources.RustLint })
+	if gate >= 0 && !slices.ContainsFunc(tools, func(tool roles.Tool) bool { return slices.Contains(tool.Bin, "ast-grep") }) {
+		return role.At("tools", tools[gate].Name, "source").Errorf("%s runs ast-grep, which the role lacks; add it from npm:@ast-grep/cli, or leave both out", sources.RustLint)
+	}
+	return nil
 }
 
 func requireTools(role *roles.Role, names []string) error {

@@ -20,12 +20,21 @@ const (
 	maxRecordSize = 4 << 20
 )
 
+// listingLimit is higher for a step, whose listing is all that is known of its files.
+func listingLimit(part string) int64 {
+	if isStep(part) {
+		return filetree.MaxReadSize
+	}
+	return maxRecordSize
+}
+
 // expectation returns the files that a target with this receipt should have.
 //
 // They are worked out again from the lock, since whoever changes a file can
 // change its record too. The target's own listings serve only for the parts
 // that the lock does not fix, and when the target is of another lock altogether.
-func (v *verifier) expectation(ctx context.Context, receipt *Plan, home *Home, present filetree.Tree, where string) (*Plan, error) {
+func (v *verifier) expectation(ctx context.Context, receipt *Plan, home *Home, target Snapshot) (*Plan, error) {
+	where := target.Name
 	v.platform = receipt.Platform
 	for _, name := range receipt.LeftOut {
 		if _, known := v.role.Tools[name]; known {
@@ -33,12 +42,15 @@ func (v *verifier) expectation(ctx context.Context, receipt *Plan, home *Home, p
 			v.note("%s was left out", name)
 		}
 	}
-	v.loadListings(receipt, present)
+	v.loadListings(receipt, target.Files)
 	if v.checkReceipt(receipt, where); slices.ContainsFunc(v.verdict.Drift, func(d Drift) bool { return d.Kind == staleTarget || d.Kind == overBudget }) {
 		return receipt, nil
 	}
 	v.recorded = func(tool roles.Tool) (Part, bool) {
 		i := slices.IndexFunc(receipt.Parts, func(part Part) bool { return part.Name == tool.Name })
+		if i >= 0 && isStep(tool.Name) {
+			return withContent(receipt.Parts[i], target.Kept), true
+		}
 		if i < 0 || !sources.Kinds()[tool.Scheme()].Local && (!isDebian(tool) || home == nil) {
 			return Part{}, false
 		}
@@ -49,6 +61,9 @@ func (v *verifier) expectation(ctx context.Context, receipt *Plan, home *Home, p
 			return !isOwn && file.Kind != filetree.Dir
 		})
 		return part, true
+	}
+	v.buildBase = func(context.Context, map[string]string) (sources.Base, error) {
+		return receipt.BuiltBase.in(target, v.role), nil
 	}
 	v.options.Locked = true // a tool that is there must be compared, optional or not
 	plan, err := v.run(ctx, home)
@@ -63,7 +78,7 @@ func (v *verifier) loadListings(receipt *Plan, present filetree.Tree) {
 	for i, part := range receipt.Parts {
 		name := receipt.listingPath(part.Name)
 		var listing []byte
-		if present[name].Size <= maxRecordSize {
+		if present[name].Size <= listingLimit(part.Name) {
 			listing, _ = present[name].Read()
 		}
 		files, err := filetree.ParseListing(listing)
@@ -99,8 +114,15 @@ func (v *verifier) checkReceipt(receipt *Plan, where string) {
 			stale("its %s is not what the manifest and the lock now give", label(roles.Tool{Name: tool.Name, Source: receipt.Parts[i].Source}, receipt.Parts[i].Version))
 		}
 	}
+	for _, step := range v.role.SortedSteps() {
+		if receipt.isImage() && !slices.ContainsFunc(receipt.Parts, func(part Part) bool { return part.Pins == stepDigest(step) }) {
+			stale("it lacks the step %s as the manifest now gives it", step.Name)
+		}
+	}
 	for _, part := range receipt.Parts {
-		if _, known := v.role.Tools[part.Name]; !known && part.Name != baseName && part.Name != "rolekit" {
+		_, isTool := v.role.Tools[part.Name]
+		_, isKnownStep := v.role.Steps[strings.TrimPrefix(part.Name, stepPrefix)]
+		if part.isTool() && !isTool && part.Name != baseName && part.Name != "rolekit" || isStep(part.Name) && !isKnownStep {
 			stale("it holds %s, which has left the role", part.Name)
 		}
 	}

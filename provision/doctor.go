@@ -31,6 +31,7 @@ type Diagnosis struct {
 	Servers        []Probe  `json:"servers"`
 	LeftOut        []string `json:"left_out"`
 	GuidanceTokens int      `json:"guidance_tokens"`
+	SkillTokens    int      `json:"skill_tokens,omitempty"` // their names and descriptions
 	StandingTokens int      `json:"standing_tokens"`
 	Tokenizer      string   `json:"tokenizer"`
 }
@@ -61,7 +62,7 @@ func Doctor(ctx context.Context, home Home) (Diagnosis, error) {
 	}
 	diagnosis := Diagnosis{
 		Role: plan.Role, Tools: []Probe{}, Servers: []Probe{}, LeftOut: append([]string{}, plan.LeftOut...),
-		GuidanceTokens: plan.Guidance.Tokens, StandingTokens: plan.Guidance.Tokens, Tokenizer: tokens.Encoding,
+		GuidanceTokens: plan.Guidance.Tokens, SkillTokens: plan.skillTokens(), StandingTokens: plan.Guidance.Tokens + plan.skillTokens(), Tokenizer: tokens.Encoding,
 	}
 	for _, part := range plan.Parts {
 		if len(part.Check) > 0 {
@@ -118,9 +119,14 @@ func (d doctor) probeServer(ctx context.Context, server Server) (probe Probe, er
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	stderr := &firstLine{}
-	cmd := d.command(ctx, server)
-	cmd.Stderr = stderr
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "rolekit", Version: command.Version}, nil).Connect(ctx, &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Second}, nil)
+	var transport mcp.Transport
+	if server.URL == "" {
+		cmd := d.command(ctx, server)
+		cmd.Stderr, transport = stderr, &mcp.CommandTransport{Command: cmd, TerminateDuration: time.Second}
+	} else if transport, err = remoteTransport(server); err != nil {
+		return probe, err
+	}
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "rolekit", Version: command.Version}, nil).Connect(ctx, transport, nil)
 	if err != nil {
 		return probe, fmt.Errorf("no MCP handshake: %w: %s", err, stderr)
 	}
@@ -131,6 +137,9 @@ func (d doctor) probeServer(ctx context.Context, server Server) (probe Probe, er
 		for tool, err := range session.Tools(ctx, nil) {
 			if err != nil {
 				return probe, fmt.Errorf("listing its tools: %w", err)
+			}
+			if slices.Contains(server.Deny, tool.Name) || len(server.Allow) > 0 && !slices.Contains(server.Allow, tool.Name) {
+				continue
 			}
 			// What a runtime passes on to the model.
 			schema, _ := json.Marshal(mcp.Tool{Name: tool.Name, Description: tool.Description, InputSchema: tool.InputSchema})

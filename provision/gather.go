@@ -18,9 +18,16 @@ type ingredient struct {
 	tool    roles.Tool
 	version string
 	pins    []roles.Pin
+	share   []roles.Pin // those of them that it unpacks: Debian's packages go to the first part that needs them
 	sources.Package
 	fromHost map[string]string // command to path, for a Debian tool in a home
 	recorded *Part             // taken as it is from an earlier plan
+}
+
+// contents returns the pins whose files the ingredient brings: its share, and a base's images.
+func (i *ingredient) contents() []roles.Pin {
+	images := slices.DeleteFunc(slices.Clone(i.pins), func(pin roles.Pin) bool { return i.tool.Name != baseName || !sources.IsImage(pin) })
+	return append(images, i.share...)
 }
 
 // ingredients are in the order of an image's layers: the least often changed first.
@@ -41,19 +48,24 @@ func markGone(err error) error {
 	return err
 }
 
+// ownsSystem reports whether the plan is for a whole image, from its base up.
+func (p *planner) ownsSystem() bool { return p.plan.isImage() && !p.isOverlay }
+
 // gather fetches and unpacks all that the plan needs, at once.
 func (p *planner) gather(ctx context.Context) (ingredients, error) {
 	var gathered ingredients
 	var system, others []*ingredient
 	tools := p.role.SortedTools()
 	if p.plan.isImage() {
-		system = []*ingredient{{tool: baseTool(p.role)}}
 		tools = append(tools, roles.Tool{Name: "rolekit", Source: "builtin:rolekit", Bin: []string{"rolekit"}})
+	}
+	if p.ownsSystem() {
+		system = []*ingredient{{tool: baseTool(p.role)}}
 	}
 	for _, tool := range tools {
 		switch {
 		case p.leftOut[tool.Name]:
-		case isDebian(tool) && p.plan.isImage():
+		case isDebian(tool) && p.ownsSystem():
 			system = append(system, &ingredient{tool: tool})
 		default:
 			others = append(others, &ingredient{tool: tool})
@@ -124,6 +136,7 @@ func (p *planner) gatherSystem(ctx context.Context, group *errgroup.Group, items
 }
 
 func (p *planner) unpack(ctx context.Context, item *ingredient, scheme string, pins []roles.Pin) (err error) {
+	item.share = pins
 	item.Package, err = sources.Kinds()[scheme].Unpack(ctx, p.request(item.tool), pins)
 	return markGone(err)
 }

@@ -69,5 +69,5 @@ func lint(role *roles.Role) []Drift {
 		found = append(found, Drift{invisibleUnicode, invisible.At.String(),
 			fmt.Sprintf("the guidance holds the invisible Unicode character %U", invisible.Rune), "delete it"})
 	}
-	return found
+	return append(found, lintCommands(role)...)
 }

@@ -29,6 +29,9 @@ func (p *planner) gatherFromHost(item *ingredient) {
 
 // findOnHost searches PATH, passing over the commands of an earlier install.
 func (p *planner) findOnHost(command string) string {
+	if p.isOverlay {
+		return "/usr/bin/" + command // where apt will put it
+	}
 	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
 		candidate := filepath.Join(dir, command)
 		if _, err := exec.LookPath(candidate); err == nil && filepath.IsAbs(dir) && filepath.Clean(dir) != p.plan.commandDir() && !isPublished(candidate) {

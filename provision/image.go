@@ -13,6 +13,7 @@ import (
 	"rolekit/internal/filetree"
 	"rolekit/provision/internal/agents"
 	"rolekit/provision/internal/baseimage"
+	"rolekit/roles"
 )
 
 // The user of every image, and the folders that are theirs.
@@ -35,15 +36,18 @@ type Image struct {
 	Base   *baseimage.Image // nil if the first layer is the base
 	Layers []Layer
 	Config v1.Config
+	Role   *roles.Role // with the base that it is built on
 }
 
 // Image returns the plan as layers: one for each part, then the guidance and the receipt.
 func (p *Plan) Image() Image {
-	image := Image{Base: p.baseImage, Config: p.imageConfig()}
+	image := Image{Base: p.baseImage, Config: p.imageConfig(), Role: p.role}
 	for _, part := range p.Parts {
 		image.Layers = append(image.Layers, Layer{part.Name, part.Name + " " + part.Listing, part.files})
 	}
-	image.Layers = append(image.Layers, Layer{"role", filetree.Digest(p.last.Listing()), p.last})
+	if len(p.last) > 0 { // a step runs on a plan that has not got so far
+		image.Layers = append(image.Layers, Layer{"role", filetree.Digest(p.last.Listing()), p.last})
+	}
 	return image
 }
 
@@ -59,10 +63,7 @@ func (p *Plan) imageConfig() v1.Config {
 	}
 	env["HOME"] = "/" + agentHome // a uid with no account would get /
 	maps.Copy(env, p.Env)
-	config.Env = nil
-	for _, name := range slices.Sorted(maps.Keys(env)) {
-		config.Env = append(config.Env, name+"="+env[name])
-	}
+	config.Env = formatEnv(env)
 	entrypoint := []string{path.Join(p.commandDir(), "rolekit"), "entrypoint", "--"}
 	if !slices.Equal(config.Entrypoint[:min(len(config.Entrypoint), len(entrypoint))], entrypoint) {
 		if config.Cmd == nil && config.Entrypoint == nil {
@@ -82,6 +83,13 @@ func parseEnv(variables []string) map[string]string {
 		env[name] = value
 	}
 	return env
+}
+
+func formatEnv(env map[string]string) (variables []string) {
+	for _, name := range slices.Sorted(maps.Keys(env)) {
+		variables = append(variables, name+"="+env[name])
+	}
+	return variables
 }
 
 // agentsFolder is open to every uid, since an image may run under the host's.
@@ -146,12 +154,16 @@ func layGuidance(system *fileSystem, plan *Plan) error {
 		if err != nil {
 			return err
 		}
-		for dir := path.Dir(name); dir != path.Dir(agentHome); dir = path.Dir(dir) {
-			system.replace(plan.last, dir, agentsFolder())
-		}
-		file := filetree.Bytes(present.With(plan.Guidance.Text), 0o644)
-		file.UID, file.GID = agentID, agentID
-		system.add(plan.last, filetree.Tree{name: file})
+		layInHome(system, plan.last, name, filetree.Bytes(present.With(plan.Guidance.Text), 0o644))
 	}
 	return nil
+}
+
+// layInHome gives the agent a file, and the folders above it.
+func layInHome(system *fileSystem, part filetree.Tree, name string, file filetree.File) {
+	for dir := path.Dir(name); dir != path.Dir(agentHome); dir = path.Dir(dir) {
+		system.replace(part, dir, agentsFolder())
+	}
+	file.UID, file.GID = agentID, agentID
+	system.add(part, filetree.Tree{name: file})
 }

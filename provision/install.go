@@ -26,7 +26,8 @@ func Install(ctx context.Context, role *roles.Role, home Home, options Options) 
 	if err != nil {
 		return Installation{}, err
 	}
-	result := Installation{Registration: Registration{Role: plan.Role}, Root: plan.root, Tools: append([]Part{}, plan.Parts...), LeftOut: append([]string{}, plan.LeftOut...)}
+	tools := slices.DeleteFunc(append([]Part{}, plan.Parts...), func(part Part) bool { return !part.isTool() })
+	result := Installation{Registration: Registration{Role: plan.Role}, Root: plan.root, Tools: tools, LeftOut: append([]string{}, plan.LeftOut...)}
 	if err := os.MkdirAll(home.agents.Dir, 0o755); err != nil {
 		return result, err
 	}
@@ -48,7 +49,7 @@ func Install(ctx context.Context, role *roles.Role, home Home, options Options) 
 	if err := publish(home, plan, options.Progress); err != nil {
 		return result, err
 	}
-	err = editor.Register(ctx, plan.Agents, plan.wanted("."))
+	err = plan.register(ctx, editor, plan.Agents, ".")
 	result.Changes = editor.Changes()
 	return result, err
 }

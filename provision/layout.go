@@ -1,6 +1,7 @@
 package provision
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"path"
@@ -14,34 +15,26 @@ import (
 )
 
 // layOut puts all ingredients in one file system, and notes which part each file belongs to.
-func (p *planner) layOut(gathered ingredients) error {
+func (p *planner) layOut(ctx context.Context, gathered ingredients) error {
 	plan := p.plan
-	plan.baseImage, plan.last = gathered.base.Image, filetree.Tree{}
-	system := newFileSystem(gathered.base.Skeleton)
-	var packages []debian.Package
-	for _, item := range gathered.items {
-		part, err := p.layPart(system, item, gathered.base)
-		if err != nil {
-			return p.blame(item.tool, err)
+	plan.baseImage, plan.skeleton, plan.last = gathered.base.Image, gathered.base.Skeleton, filetree.Tree{}
+	plan.recordBuiltBase()
+	system, above := newFileSystem(gathered.base.Skeleton), gathered.items
+	var err error
+	if len(p.role.Steps) > 0 && p.ownsSystem() {
+		if above, err = p.laySteps(ctx, system, gathered); err != nil {
+			return err
 		}
-		plan.Parts, packages = append(plan.Parts, part), append(packages, item.Debian...)
+	} else if len(p.role.Steps) > 0 && !plan.isImage() {
+		p.session.Progress.Warnf("the role's steps run only in an image, and are left out")
 	}
-	system.add(plan.last, debian.Database(gathered.base.System, packages, system.files))
-	// Commands come second: a Debian tool's may be in any package, or be an alternative.
-	for i, item := range gathered.items {
-		if item.recorded != nil {
-			continue
-		}
-		part := &plan.Parts[i]
-		if err := p.layCommands(system, part, item); err != nil {
-			return p.role.At("tools", item.tool.Name, "bin").Errorf("%s: %w", item.tool.Name, err)
-		}
-		item.Files = nil // a large image's lists are most of our memory
-		system.add(part.files, filetree.Tree{path.Dir(plan.listingPath(part.Name)): filetree.Folder(0o755)})
-		listing := filetree.Bytes(part.files.Listing(), 0o644)
-		part.Listing, part.files[plan.listingPath(part.Name)] = listing.SHA256, listing
+	if err := p.layTools(system, gathered.base, above, plan.last); err != nil {
+		return err
 	}
-	if plan.isImage() {
+	if err := p.layFiles(system); err != nil {
+		return err
+	}
+	if p.ownsSystem() {
 		if err := layGuidance(system, plan); err != nil {
 			return err
 		}
@@ -49,6 +42,41 @@ func (p *planner) layOut(gathered ingredients) error {
 	receipt, err := plan.receipt()
 	system.add(plan.last, filetree.Tree{plan.inRoot(receiptName): receipt})
 	return err
+}
+
+// layTools adds a part for each item. What describes all Debian packages at once goes into database.
+func (p *planner) layTools(system *fileSystem, base sources.Base, items []*ingredient, database filetree.Tree) error {
+	parts := make([]Part, len(items))
+	var packages []debian.Package
+	for i, item := range items {
+		var err error
+		if parts[i], err = p.layPart(system, item, base); err != nil {
+			return p.blame(item.tool, err)
+		}
+		packages = append(packages, item.Debian...)
+	}
+	system.add(database, debian.Database(base.System, packages, system.files))
+	// Commands come second: a Debian tool's may be in any package, or be an alternative.
+	for i, item := range items {
+		if item.recorded != nil {
+			p.plan.Parts = append(p.plan.Parts, parts[i])
+			continue
+		}
+		if err := p.layCommands(system, &parts[i], item); err != nil {
+			return p.role.At("tools", item.tool.Name, "bin").Errorf("%s: %w", item.tool.Name, err)
+		}
+		item.Files = nil // a large image's lists are most of our memory
+		p.plan.addPart(system, parts[i])
+	}
+	return nil
+}
+
+// addPart closes a part with the list of its files.
+func (p *Plan) addPart(system *fileSystem, part Part) {
+	system.add(part.files, filetree.Tree{path.Dir(p.listingPath(part.Name)): filetree.Folder(0o755)})
+	listing := filetree.Bytes(part.files.Listing(), 0o644)
+	part.Listing, part.files[p.listingPath(part.Name)] = listing.SHA256, listing
+	p.Parts = append(p.Parts, part)
 }
 
 func (p *planner) layPart(system *fileSystem, item *ingredient, base sources.Base) (Part, error) {
@@ -60,6 +88,7 @@ func (p *planner) layPart(system *fileSystem, item *ingredient, base sources.Bas
 	part := Part{
 		Name: item.tool.Name, Source: item.tool.Source, Version: item.version, Pins: pinsDigest(p.role, item.tool, item.pins),
 		Check: item.tool.Check, FromHost: item.fromHost != nil, files: make(filetree.Tree, len(item.Files)),
+		pins: item.contents(), licenses: item.Licenses, linked: item.Linked,
 	}
 	switch {
 	case item.tool.Name == baseName:

@@ -1,6 +1,7 @@
 package provision
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,8 +35,8 @@ func Lock(ctx context.Context, role *roles.Role, options LockOptions) (LockResul
 	if err := requireTools(role, slices.DeleteFunc(slices.Clone(options.Only), func(name string) bool { return name == baseName })); err != nil {
 		return LockResult{}, err
 	}
-	if role.IsEmbedded() && options.Update {
-		return LockResult{}, fmt.Errorf("the lock of %s is part of rolekit; for one of your own, run `rolekit init DIR --from %[1]s`", role.Name)
+	if role.IsReadOnly() && options.Update {
+		return LockResult{}, fmt.Errorf("the lock of %s is not yours to change; for one of your own, run `rolekit init DIR --from %s`", role.Name, cmp.Or(role.Origin(), role.Name))
 	}
 	p, err := newPlanner(ctx, role, options.Options)
 	if err != nil {
@@ -58,7 +59,7 @@ func Lock(ctx context.Context, role *roles.Role, options LockOptions) (LockResul
 		return LockResult{}, err
 	}
 	result := LockResult{File: p.pins.path, Pinned: append([]Pinned{}, p.pins.pinned...)}
-	if _, err := os.Stat(result.File); role.IsEmbedded() && err != nil {
+	if _, err := os.Stat(result.File); role.IsReadOnly() && err != nil {
 		result.File = role.LockFile()
 	} else if err != nil { // a role with nothing to pin still gets its lock
 		return result, p.pins.lock.Write(ctx, result.File)
@@ -68,17 +69,7 @@ func Lock(ctx context.Context, role *roles.Role, options LockOptions) (LockResul
 
 func (p *planner) lockTool(ctx context.Context, tool roles.Tool, platforms []roles.Platform) error {
 	for _, platform := range platforms {
-		var err error
-		switch p.platform = platform; {
-		case !existsOn(tool, platform):
-		case tool.Name == baseName:
-			_, err = p.pinBase(ctx)
-		default:
-			_, err = p.pinTool(ctx, tool, func() (debian.System, error) {
-				base, err := p.openBase(ctx)
-				return base.System, err
-			})
-		}
+		err := p.pinAlone(ctx, tool, platform)
 		if tool.Optional && sources.IsUnavailable(err) {
 			p.session.Progress.Warnf("%s is optional, and stays as it is in the lock: %v", tool.Name, err)
 			return nil
@@ -88,4 +79,19 @@ func (p *planner) lockTool(ctx context.Context, tool roles.Tool, platforms []rol
 		}
 	}
 	return nil
+}
+
+// pinAlone pins a tool or the base outside a plan.
+func (p *planner) pinAlone(ctx context.Context, tool roles.Tool, platform roles.Platform) (err error) {
+	switch p.platform = platform; {
+	case !existsOn(tool, platform):
+	case tool.Name == baseName:
+		_, err = p.pinBase(ctx)
+	default:
+		_, err = p.pinTool(ctx, tool, func() (debian.System, error) {
+			base, err := p.openBase(ctx)
+			return base.System, err
+		})
+	}
+	return err
 }

@@ -49,7 +49,7 @@ const (
 	fileGone
 )
 
-// newPinner reads the role's lock. The new pins of an embedded role, or of one
+// newPinner reads the role's lock. The new pins of a read-only role, or of one
 // on a base that its manifest does not name, go to a side lock in the cache.
 func newPinner(role *roles.Role, session *sources.Session, options Options) (*pinner, error) {
 	p := &pinner{role: role, session: session, locked: options.Locked, path: role.LockFile(), renew: map[string]renewal{}, renewed: map[Pinned]bool{}}
@@ -57,7 +57,7 @@ func newPinner(role *roles.Role, session *sources.Session, options Options) (*pi
 	if p.lock, err = role.ReadLock(); err != nil {
 		return nil, err
 	}
-	if role.IsEmbedded() || options.Base != "" {
+	if role.IsReadOnly() || options.Base != "" {
 		p.path = filepath.Join(session.Cache.Dir, "locks", filetree.Digest([]byte(options.Base+p.lock.String()))+".lock")
 		if side, err := roles.ReadLockFile(p.path); err == nil && (side.Base.Source != "" || len(side.Tools) > 0) && !options.Locked {
 			p.lock = side
@@ -68,8 +68,13 @@ func newPinner(role *roles.Role, session *sources.Session, options Options) (*pi
 	return p, err
 }
 
+// baseTool gives a Dockerfile a version, so that an edit makes its pins stale.
 func baseTool(role *roles.Role) roles.Tool {
-	return roles.Tool{Name: baseName, Source: role.Image.Base, Packages: role.Image.Packages}
+	tool := roles.Tool{Name: baseName, Source: role.Image.Base, Packages: role.Image.Packages}
+	if file := role.Dockerfile(); file.File != "" {
+		tool.Version = "sha256:" + filetree.Digest(fmt.Appendf(nil, "%q %q", file.Text, role.Image.Args))[:16]
+	}
+	return tool
 }
 
 func isDebian(tool roles.Tool) bool { return sources.Kinds()[tool.Scheme()].System }
@@ -90,6 +95,17 @@ func missing(lock *roles.Lock, tool roles.Tool, platform roles.Platform) string 
 		return fmt.Sprintf("the lock has no pin for %s", platform)
 	}
 	return ""
+}
+
+// present returns a tool's pins for all platforms, and whether they are to be renewed.
+func (p *pinner) present(name string) (pins []roles.Pin, isRenewing bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	files := entryOf(p.lock, name).Files
+	for _, platform := range slices.Sorted(maps.Keys(files)) {
+		pins = append(pins, files[platform]...)
+	}
+	return pins, p.renew[name] != 0
 }
 
 type resolveFunc func(tool roles.Tool) (version string, pins []roles.Pin, err error)

@@ -10,10 +10,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"strings"
 
 	"rolekit/guidance"
 	"rolekit/internal/filetree"
 	"rolekit/provision/internal/baseimage"
+	"rolekit/provision/internal/sources"
 	"rolekit/roles"
 )
 
@@ -43,14 +45,22 @@ type Plan struct {
 	LanguageServers map[string]Server `json:"language_servers,omitempty"`
 	Retired         []string          `json:"retired,omitempty"`
 	// IndexHooks is the roleindex command whose hooks are registered, if any is.
-	IndexHooks string `json:"index_hooks,omitempty"`
+	IndexHooks string                `json:"index_hooks,omitempty"`
+	Hooks      map[string]roles.Hook `json:"hooks,omitempty"`
+	Claude     roles.Claude          `json:"claude,omitzero"`
+	// Skills gives each one's tokens that are always on. HomeFiles are paths from a home. The content of both is in filesPart.
+	Skills    map[string]int `json:"skills,omitempty"`
+	HomeFiles []string       `json:"home_files,omitempty"`
+	BuiltBase *builtBase     `json:"built_base,omitempty"`
 
-	root      string // where the receipt is, on the machine that runs the role
+	role      *roles.Role   // nil in a receipt
+	skeleton  filetree.Tree // of the base image
+	root      string        // where the receipt is, on the machine that runs the role
 	baseImage *baseimage.Image
 	last      filetree.Tree // an image's guidance and receipt
 }
 
-// Part is a tool, or an image's base. Its files are listed in a file of their
+// Part is a tool, a step, or an image's base. Its files are listed in a file of their
 // own, so that the receipt stays small and a part's layer depends on no other.
 type Part struct {
 	Name     string   `json:"name"`
@@ -62,15 +72,27 @@ type Part struct {
 	Check    []string `json:"check,omitempty"`
 	FromHost bool     `json:"from_host,omitempty"`
 
-	files filetree.Tree // from the image's root, or from the role's in a home
+	files    filetree.Tree // from the image's root, or from the role's in a home
+	pins     []roles.Pin
+	licenses map[string]string
+	linked   []sources.Linked
 }
 
-// Server says how an agent starts one of the role's commands.
+// isTool is false for the parts that no [tools] table stands for. A dot keeps their names apart from every tool's.
+func (p Part) isTool() bool { return !strings.Contains(p.Name, ".") }
+
+// Server says how an agent starts one of the role's commands, or reaches a URL.
 type Server struct {
 	Command    string            `json:"command"`
 	Args       []string          `json:"args,omitempty"`
 	Env        map[string]string `json:"env,omitempty"`
 	Extensions []string          `json:"extensions,omitempty"`
+	Allow      []string          `json:"allow,omitempty"`
+	Deny       []string          `json:"deny,omitempty"`
+	URL        string            `json:"url,omitempty"`
+	// Bearer and the values of Headers are the names of variables.
+	Bearer  string            `json:"bearer,omitempty"`
+	Headers map[string]string `json:"headers,omitempty"`
 }
 
 func (p *Plan) isImage() bool { return p.Base != "" }
@@ -93,7 +115,11 @@ func (p *Plan) allFiles(base filetree.Tree) filetree.Tree {
 	files := filetree.Tree{}
 	maps.Copy(files, base)
 	for _, part := range p.Parts {
-		maps.Copy(files, part.files)
+		if isStep(part.Name) { // only a step can delete
+			files.Overlay(part.files)
+		} else {
+			maps.Copy(files, part.files)
+		}
 	}
 	maps.Copy(files, p.last)
 	return files

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"rolekit/internal/progress"
 	"rolekit/internal/xdg"
@@ -25,11 +26,15 @@ type Options struct {
 	Base string
 	// Locked refuses a missing pin, and an optional tool that cannot be reached.
 	Locked bool
+	// Complete refuses only the latter.
+	Complete bool
 	// Offline uses the cache alone.
 	Offline bool
 	// Without names tools to leave out.
 	Without  []string
 	Progress *progress.Reporter
+	// Builder serves a role that has steps or a Dockerfile.
+	Builder Builder
 }
 
 // planner makes one Plan. It writes to the cache and the lock, and nowhere else.
@@ -42,6 +47,11 @@ type planner struct {
 	plan     *Plan
 	// recorded returns a part as an earlier plan made it, where this one should not make it again.
 	recorded func(tool roles.Tool) (Part, bool)
+	// buildBase returns the image of the role's Dockerfile.
+	buildBase func(ctx context.Context, images map[string]string) (sources.Base, error)
+	built     map[roles.Platform]sources.Base
+	// isOverlay plans for an image that someone else makes, and whose apt installs the Debian tools.
+	isOverlay bool
 
 	mu      sync.Mutex
 	leftOut map[string]bool
@@ -66,6 +76,7 @@ func newPlanner(ctx context.Context, role *roles.Role, options Options) (p *plan
 	}
 	p = &planner{role: role, options: options, platform: options.Platform, leftOut: map[string]bool{}}
 	p.recorded = func(roles.Tool) (Part, bool) { return Part{}, false }
+	p.buildBase, p.built = p.buildDockerfile, map[roles.Platform]sources.Base{}
 	for _, name := range options.Without {
 		p.leftOut[name] = true
 	}
@@ -87,15 +98,25 @@ func makePlan(ctx context.Context, role *roles.Role, options Options, home *Home
 	if err != nil {
 		return nil, err
 	}
-	for _, found := range lint(role) {
-		options.Progress.Warnf("%s", found)
+	return p.make(ctx, home)
+}
+
+func (p *planner) make(ctx context.Context, home *Home) (*Plan, error) {
+	for _, found := range lint(p.role) {
+		p.options.Progress.Warnf("%s", found)
 	}
 	plan, err := p.run(ctx, home)
+	if err == nil {
+		err = plan.requireLicenses()
+	}
 	return plan, errors.Join(err, p.pins.save(ctx))
 }
 
 func (p *planner) run(ctx context.Context, home *Home) (*Plan, error) {
-	p.plan = &Plan{Schema: receiptSchema, Role: p.role.Name, Description: p.role.Description, Agents: p.role.Agents, Retired: p.role.Retired}
+	p.plan = &Plan{
+		Schema: receiptSchema, Role: p.role.Name, Description: p.role.Description, Agents: p.role.Agents, Retired: p.role.Retired,
+		Hooks: p.role.Hooks, Claude: p.role.Claude, role: p.role,
+	}
 	if home != nil {
 		p.platform, p.plan.root = roles.Host(), home.root()
 	} else {
@@ -120,7 +141,7 @@ func (p *planner) run(ctx context.Context, home *Home) (*Plan, error) {
 		return nil, err
 	}
 	p.addServers()
-	return p.plan, p.layOut(gathered)
+	return p.plan, p.layOut(ctx, gathered)
 }
 
 // blame says which line of the manifest an error is about.
@@ -162,6 +183,8 @@ func (p *planner) recover(tool roles.Tool, err error) error {
 		return p.blame(tool, err)
 	case p.options.Locked:
 		return p.blame(tool, fmt.Errorf("%w; --locked leaves an optional tool out only with --without %s", err, tool.Name))
+	case p.options.Complete:
+		return p.blame(tool, fmt.Errorf("%w; what others will use leaves an optional tool out only with --without %s", err, tool.Name))
 	}
 	p.leaveOut(tool, err)
 	if isDebian(tool) {
@@ -178,17 +201,26 @@ func (p *planner) leaveOut(tool roles.Tool, reason error) {
 }
 
 func (p *planner) baseRequest() sources.BaseRequest {
-	wanted := []string{passwdFile, groupFile}
-	return sources.BaseRequest{Session: p.session, Role: p.role, Platform: p.platform, Wanted: append(wanted, imageGuidancePaths(p.role.Agents)...)}
+	return sources.BaseRequest{Session: p.session, Role: p.role, Platform: p.platform, Wanted: wantedOfBase(p.role.Agents), Build: p.buildBase}
+}
+
+// wantedOfBase returns the files that a plan adds to, where the base has them.
+func wantedOfBase(agents []string) []string {
+	return append([]string{passwdFile, groupFile}, imageGuidancePaths(agents)...)
 }
 
 func (p *planner) pinBase(ctx context.Context) ([]roles.Pin, error) {
 	if p.role.Image.Base == "scratch" {
 		return nil, nil
 	}
-	entry, err := p.pins.get(baseTool(p.role), p.platform, func(roles.Tool) (string, []roles.Pin, error) {
-		pins, err := p.baseRequest().Resolve(ctx)
-		return "", pins, err
+	tool := baseTool(p.role)
+	entry, err := p.pins.get(tool, p.platform, func(roles.Tool) (string, []roles.Pin, error) {
+		request := p.baseRequest()
+		if pins, isRenewing := p.pins.present(baseName); !isRenewing {
+			request.Kept = slices.DeleteFunc(pins, func(pin roles.Pin) bool { return !sources.IsImage(pin) })
+		}
+		pins, err := request.Resolve(ctx)
+		return tool.Version, pins, err
 	})
 	return entry.Files[p.platform], err
 }
@@ -207,6 +239,7 @@ func (p *planner) pinTool(ctx context.Context, tool roles.Tool, system func() (d
 	kind := sources.Kinds()[tool.Scheme()]
 	resolve := func(tool roles.Tool) (_ string, _ []roles.Pin, err error) {
 		request := p.request(tool)
+		request.Age = p.minAge(tool.Name)
 		if kind.System {
 			if request.System, err = system(); err != nil {
 				return "", nil, err
@@ -227,4 +260,14 @@ func (p *planner) request(tool roles.Tool) sources.Request {
 		request.Prefix = p.plan.root + "/tools/" + tool.Name
 	}
 	return request
+}
+
+// minAge does not hold back an exact version: its author has chosen it.
+func (p *planner) minAge(name string) sources.MinAge {
+	age, _ := roles.ParseAge(p.role.MinReleaseAge) // validated when it was read
+	if _, isExact := p.role.Tools[name].ExactVersion(); age == 0 || isExact {
+		return sources.MinAge{}
+	}
+	pins, _ := p.pins.present(name)
+	return sources.MinAge{Before: time.Now().Add(-age), Pinned: pins}
 }

@@ -2,12 +2,15 @@ package provision
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"unicode/utf8"
 
+	"rolekit/internal/filetree"
 	"rolekit/provision/internal/agents"
 	"rolekit/provision/internal/registrar"
 )
@@ -34,7 +37,7 @@ type Registration struct {
 // OK reports whether every file could be dealt with.
 func (r Registration) OK() bool { return r.Changes.OK() }
 
-// Register brings the agents' files in line with the installed role. It reads the receipt and nothing else of the role.
+// Register brings the agents' files in line with the installed role. It reads what was installed, and nothing else of the role.
 func Register(ctx context.Context, home Home, options RegisterOptions) (Registration, error) {
 	plan, err := installedPlan(home)
 	if err != nil {
@@ -62,14 +65,16 @@ func Register(ctx context.Context, home Home, options RegisterOptions) (Registra
 	}
 	defer editor.Close()
 	if options.Remove {
-		editor.Remove(ctx, names, plan.wanted(""))
-		err = editor.Tidy(ctx, plan.isImage())
+		if editor.Remove(ctx, names, plan.wanted("")); len(names) == len(agents.Names()) {
+			err = editor.RegisterFiles(ctx, nil)
+		}
+		err = errors.Join(err, editor.Tidy(ctx, plan.isImage()))
 	} else {
 		var workspace string
 		if workspace, err = fixedWorkspace(home, options.Workspace); err != nil {
 			return result, err
 		}
-		err = editor.Register(ctx, names, plan.wanted(workspace))
+		err = plan.register(ctx, editor, names, workspace)
 	}
 	result.Changes = append(editor.Changes(), result.Changes...)
 	return result, err
@@ -91,6 +96,23 @@ func fixedWorkspace(home Home, dir string) (string, error) {
 	return workspace, nil
 }
 
+func (p *Plan) register(ctx context.Context, editor *registrar.Registrar, names []string, workspace string) (err error) {
+	wanted := p.wanted(workspace)
+	for name := range p.Skills {
+		if wanted.Skills[name], err = p.installedFiles(skillsDir, name); err != nil {
+			return err
+		}
+	}
+	var files filetree.Tree
+	if len(p.HomeFiles) > 0 {
+		if files, err = p.installedFiles(homeFilesDir); err != nil {
+			return err
+		}
+	}
+	return errors.Join(editor.Register(ctx, names, wanted), editor.RegisterFiles(ctx, files))
+}
+
+// wanted lacks the skills, which only register has to read.
 func (p *Plan) wanted(workspace string) registrar.Wanted {
 	convert := func(servers map[string]Server) map[string]agents.Server {
 		converted := map[string]agents.Server{}
@@ -98,16 +120,21 @@ func (p *Plan) wanted(workspace string) registrar.Wanted {
 			converted[name] = agents.Server{
 				Command: filepath.Join(p.commandDir(), server.Command), Args: server.Args, Env: server.Env,
 				Language: name, Extensions: server.Extensions,
+				Allow: server.Allow, Deny: server.Deny, URL: server.URL, Bearer: server.Bearer, Headers: server.Headers,
 			}
 		}
 		return converted
 	}
 	wanted := registrar.Wanted{
 		Guidance: p.Guidance.Text, Servers: convert(p.Servers), LanguageServers: convert(p.LanguageServers),
-		Retired: p.Retired, Workspace: workspace,
+		Retired: p.Retired, Workspace: workspace, Plugins: p.Claude.Plugins, Marketplaces: p.Claude.Marketplaces, Skills: map[string]filetree.Tree{},
 	}
 	if p.IndexHooks != "" {
 		wanted.Hooks = agents.IndexHooks(filepath.Join(p.commandDir(), p.IndexHooks))
+	}
+	for _, name := range slices.Sorted(maps.Keys(p.Hooks)) {
+		hook := p.Hooks[name]
+		wanted.Hooks = append(wanted.Hooks, agents.Hook{Name: name, Event: hook.Event, Matcher: hook.Matcher, Timeout: hook.Timeout, Line: hook.Command})
 	}
 	return wanted
 }

@@ -30,17 +30,19 @@ func (p *planner) addServers() {
 		}
 		maps.Copy(plan.Env, tool.Env)
 		// Some runtimes start a server with a reduced environment, so each registration has its own.
-		if tool.MCP != nil {
+		if server := tool.MCP; tool.IsRemote() {
+			plan.Servers[tool.Name] = Server{URL: tool.Package(), Bearer: server.Bearer, Headers: server.Headers, Allow: server.Allow, Deny: server.Deny}
+		} else if server != nil {
 			env := envOf(p.role, tool)
 			if tool.Source == "builtin:roleindex" {
 				if jobs, isRouted := p.jobsOf(tool.Name, installed); isRouted {
 					env[jobsVariable] = jobs
 				}
 				if jobs := env[jobsVariable]; jobs == "" || slices.Contains(strings.Split(jobs, ","), "symbols") {
-					plan.IndexHooks = tool.MCP.Command
+					plan.IndexHooks = server.Command
 				}
 			}
-			plan.Servers[tool.Name] = Server{Command: tool.MCP.Command, Args: tool.MCP.Args, Env: env}
+			plan.Servers[tool.Name] = Server{Command: server.Command, Args: server.Args, Env: env, Allow: server.Allow, Deny: server.Deny}
 		}
 		if tool.LSP != nil {
 			plan.LanguageServers[tool.LSP.Language] = Server{Command: tool.LSP.Command, Args: tool.LSP.Args, Env: envOf(p.role, tool), Extensions: tool.LSP.Extensions}

@@ -25,6 +25,9 @@ func Uninstall(ctx context.Context, home Home) (Registration, error) {
 	}
 	defer editor.Close()
 	editor.Remove(ctx, agents.Names(), plan.wanted(""))
+	if err := editor.RegisterFiles(ctx, nil); err != nil {
+		return Registration{}, err
+	}
 	result := Registration{Role: plan.Role, Changes: editor.Changes()}
 	// While a config still names our commands, they stay.
 	if result.OK() {

@@ -2,11 +2,13 @@ package provision
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
+	"rolekit/provision/internal/agents"
 	"rolekit/provision/internal/sources"
 	"rolekit/roles"
 )
@@ -25,6 +27,9 @@ const (
 	staleTarget       = "stale-target"
 	badRegistration   = "registration"
 	changedImage      = "image-changed"
+	badLicense        = "license"
+	riskyCommand      = "risky-command"
+	jackinRule        = "jackin"
 )
 
 // Drift is one way in which things are not as the role says, and its fix.
@@ -61,7 +66,7 @@ func (v *verifier) note(format string, args ...any) {
 	v.verdict.Notes = append(v.verdict.Notes, fmt.Sprintf(format, args...))
 }
 
-// Verify checks that a role's manifest, lock and guidance agree. It needs no network.
+// Verify checks that a role's manifest, lock and guidance agree. It needs the network only to read licences.
 func Verify(ctx context.Context, role *roles.Role, options Options) (Verdict, error) {
 	return verify(ctx, role, options, func(*verifier) error { return nil })
 }
@@ -80,7 +85,10 @@ func verify(ctx context.Context, role *roles.Role, options Options, target func(
 	} else if err != nil {
 		return Verdict{}, err
 	}
-	err = target(v)
+	v.noteUnenforcedLists()
+	if err = errors.Join(v.checkJackin(), v.checkLicenses(ctx)); err == nil {
+		err = target(v)
+	}
 	v.verdict.OK = len(v.verdict.Drift) == 0
 	return v.verdict, err
 }
@@ -116,5 +124,20 @@ func (v *verifier) checkLock(ctx context.Context) {
 	}
 	if len(surplus) > 0 {
 		v.drift(staleLock, v.role.LockFile(), "the lock is stale: it pins "+strings.Join(surplus, ", ")+", which the manifest does not ask for", fix)
+	}
+}
+
+func (v *verifier) noteUnenforcedLists() {
+	for _, tool := range v.role.SortedTools() {
+		unable := slices.DeleteFunc(slices.Clone(v.role.Agents), func(name string) bool {
+			if tool.MCP == nil {
+				return true
+			}
+			layout := agents.All()[name](agents.Home{})
+			return (layout.Allows || len(tool.MCP.Allow) == 0) && (layout.Denies || len(tool.MCP.Deny) == 0)
+		})
+		if len(unable) > 0 {
+			v.note("%s cannot enforce the tool lists of %s", strings.Join(unable, ", "), tool.Name)
+		}
 	}
 }

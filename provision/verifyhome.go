@@ -3,6 +3,7 @@ package provision
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,7 +45,7 @@ func (v *verifier) checkHomeFiles(ctx context.Context, home Home, receipt *Plan)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := v.expectation(ctx, receipt, &home, present, receipt.root)
+	plan, err := v.expectation(ctx, receipt, &home, Snapshot{Name: receipt.root, Files: present})
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +82,9 @@ func (v *verifier) checkRegistration(ctx context.Context, home Home, plan *Plan)
 	}
 	defer editor.Close()
 	known := slices.DeleteFunc(slices.Clone(plan.Agents), func(name string) bool { return agents.All()[name] == nil })
-	if err := editor.Register(ctx, known, plan.wanted("")); err != nil {
+	if err := plan.register(ctx, editor, known, ""); errors.Is(err, fs.ErrNotExist) {
+		v.drift(changedFile, plan.root, "the role's skills or files are missing", v.fix)
+	} else if err != nil {
 		return err
 	}
 	fix := "run `rolekit register`"
@@ -92,6 +95,8 @@ func (v *verifier) checkRegistration(ctx context.Context, home Home, plan *Plan)
 		isGuidance := change.Item == registrar.GuidanceItem
 		switch {
 		case change.Action == registrar.Unchanged:
+		case change.Detail == registrar.WasEdited:
+			v.drift(changedFile, change.File, "has changed content", "delete it, and "+fix)
 		case change.Action == registrar.Kept || change.Action == registrar.Warning || change.Action == registrar.Skipped:
 			v.note("%s: %s: %s", change.File, change.Item, change.Detail)
 		case change.Action == registrar.Failed:

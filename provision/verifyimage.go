@@ -1,6 +1,7 @@
 package provision
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"maps"
@@ -11,6 +12,8 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 
 	"rolekit/internal/filetree"
+	"rolekit/provision/internal/agents"
+	"rolekit/provision/internal/debian"
 	"rolekit/roles"
 )
 
@@ -18,15 +21,21 @@ import (
 type Snapshot struct {
 	Name       string
 	Config     *v1.ConfigFile
-	Files      filetree.Tree // with content only where KeepsContent asks
-	BaseLayers int           // how many layers came with the base image
-	BaseFiles  filetree.Tree // as of the last of those
-	Damage     []string      // layers that do not match their digests
+	Files      filetree.Tree            // with content only where KeepsContent asks
+	BaseLayers int                      // how many layers came with the base image
+	BaseFiles  filetree.Tree            // as of the last of those
+	Kept       map[string]filetree.File // that content by its digest, even where a later layer replaces it
+	SBOMs      [][]byte                 // that are attached to it
+	Damage     []string                 // layers that do not match their digests
 }
 
 // KeepsContent reports whether VerifyImage needs more of a file than its digest.
 func KeepsContent(name string, size int64) bool {
-	return size <= maxRecordSize && (name == path.Join(imageRoot, receiptName) || path.Dir(name) == imageRoot+"/files")
+	if listing, isListing := strings.CutPrefix(name, imageRoot+"/files/"); isListing {
+		return size <= listingLimit(listing)
+	}
+	isAddedTo := (strings.HasPrefix(name, "etc/") || strings.HasPrefix(name, agentHome) && path.Ext(name) == ".md") && slices.Contains(wantedOfBase(agents.Names()), name)
+	return size <= maxRecordSize && (name == path.Join(imageRoot, receiptName) || isAddedTo || filetree.Matches(debian.SystemGlobs(), name))
 }
 
 // VerifyImage is Verify, and then a comparison with every byte of an image.
@@ -52,7 +61,7 @@ func VerifyImage(ctx context.Context, role *roles.Role, image Snapshot, options 
 		if err != nil {
 			return err
 		}
-		plan, err := v.expectation(ctx, receipt, nil, image.Files, image.Name)
+		plan, err := v.expectation(ctx, receipt, nil, image)
 		if err != nil {
 			return err
 		}
@@ -61,6 +70,7 @@ func VerifyImage(ctx context.Context, role *roles.Role, image Snapshot, options 
 		v.compareFiles(plan, wanted, image.Files, "/", func(name string) bool { return slices.Contains(copies, name) || slices.Contains(forbidden, name) })
 		if plan.last != nil {
 			v.checkImageConfig(plan, image)
+			v.checkSBOMs(plan, image)
 		}
 		return nil
 	})
@@ -108,5 +118,15 @@ func (v *verifier) checkImageConfig(plan *Plan, image Snapshot) {
 	}
 	if !slices.Equal(image.Config.RootFS.DiffIDs[:image.BaseLayers], baseLayers) {
 		v.drift(changedImage, image.Name, "its first layers are not those of the pinned base", v.fix)
+	}
+}
+
+func (v *verifier) checkSBOMs(plan *Plan, image Snapshot) {
+	for _, document := range image.SBOMs {
+		for _, part := range plan.Parts {
+			if i := slices.IndexFunc(part.pins, func(pin roles.Pin) bool { return !bytes.Contains(document, []byte(pin.SHA256)) }); i >= 0 {
+				v.drift(changedImage, image.Name, "its SBOM lacks "+part.pins[i].Name, v.fix)
+			}
+		}
 	}
 }

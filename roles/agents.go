@@ -51,12 +51,17 @@ func namesSecret(query url.Values) bool {
 }
 
 func (v *validator) hooksAndPlugins() {
+	taken := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(v.role.Hooks)) {
 		hook, key := v.role.Hooks[name], []string{"hooks", name}
 		v.require(isWord(name, "-_"), key, "the hook name %q must be letters, digits, '-' and '_'", name)
 		// Claude Code adds events monthly, so only their shape is checked.
 		v.require(isWord(hook.Event, "") && strings.Contains(uppercase, hook.Event[:1]), append(key, "event"), `the hook needs an event as Claude Code spells it, such as event = "PostToolUse"`)
 		v.require(strings.TrimSpace(hook.Command) != "", append(key, "command"), "the hook runs nothing; add `command = \"COMMAND\"`")
+		line := hook.Event + " " + hook.Command // all that a hook is known by, once it is registered
+		v.require(taken[line] == "", key, "[hooks.%s] has the same event and command; join their matchers with |", taken[line])
+		taken[line] = name
+		v.require(!slices.Contains([]string{"pre-compact", "post-tool-use", "subagent-start", "task-completed"}, name), key, "%q names one of roleindex's hooks; give this one another name", name)
 		v.require(hook.Timeout >= 0, append(key, "timeout"), "the timeout is a number of seconds")
 	}
 	claude := v.role.Claude

@@ -50,8 +50,8 @@ func (r *Role) readSkills() error {
 
 func (r *Role) readSkill(name string) (skill Skill, err error) {
 	at, owner := r.At("skills", name), r.owner("skills", name)
-	if !isWord(name, "-") || name != strings.ToLower(name) || len(name) > 64 || name == "rolekit-lsp" {
-		return skill, at.Errorf("the skill name %q must be up to 64 small letters, digits and '-'", name)
+	if !isWord(name, "-") || name != strings.ToLower(name) || len(name) > 64 || slices.Contains([]string{"rolekit-lsp", "role-guidance"}, name) {
+		return skill, at.Errorf("the skill name %q must be up to 64 small letters, digits and '-', and none of rolekit's own", name)
 	}
 	if skill.Files, err = owner.copy(r.Skills[name]); err != nil {
 		return skill, at.Errorf("%w", err)

@@ -1,21 +1,23 @@
 package roles
 
 import (
+	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"rolekit/internal/atomicfile"
 	"rolekit/internal/quote"
 )
 
-const starterManifest = `schema = 1
-name = %s
-agents = ["claude", "codex", "amp", "kimi", "opencode"]
+const starterManifest = `agents = ["claude", "codex", "amp", "kimi", "opencode"]
 
 [image]
 base = "debian:trixie"
@@ -35,9 +37,7 @@ text = ["ripgrep"]
 symbols = ["roleindex"]
 `
 
-const extendingManifest = `schema = 1
-name = %s
-extends = %s
+const extendingManifest = `extends = %s
 
 # Tables here add to that role's, key by key:
 #
@@ -50,15 +50,19 @@ extends = %s
 const starterProse = `<!-- Your own rules go here. Comments are left out of the guidance. -->
 `
 
-// Init starts a role in dir and returns the files that it wrote.
+const schemaName = "rolekit.schema.json"
+
+var (
+	//go:embed starter/role.yml
+	starterWorkflow string
+	//go:embed starter/renovate.json
+	starterRenovate string
+)
+
+// Init starts a role in dir, with a workflow and Renovate's settings, and returns the files that it wrote.
 // With from, the role extends that one and starts with its pins.
 func Init(ctx context.Context, dir, from string) ([]string, error) {
-	absolute, err := filepath.Abs(dir)
-	if err != nil {
-		return nil, err
-	}
-	name := quote.String(nameFor(absolute))
-	files := map[string]string{manifestName: fmt.Sprintf(starterManifest, name), proseName: starterProse}
+	body, files := starterManifest, map[string]string{"renovate.json": starterRenovate, ".github/workflows/role.yml": starterWorkflow}
 	if from != "" {
 		parent, err := Load(from)
 		if err != nil {
@@ -68,20 +72,38 @@ func Init(ctx context.Context, dir, from string) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		extends, err := parent.folder.relativeTo(absolute)
+		extends, err := parent.ReferenceFrom(dir)
 		if err != nil {
 			return nil, err
 		}
-		files[manifestName], files[lockName] = fmt.Sprintf(extendingManifest, name, quote.String(extends)), lock.String()
+		body, files[lockName] = fmt.Sprintf(extendingManifest, quote.String(extends)), lock.String()
+	}
+	return create(ctx, dir, body, files)
+}
+
+// Create starts a role in dir whose manifest goes on, after its name, with body.
+func Create(ctx context.Context, dir, body string) ([]string, error) {
+	return create(ctx, dir, body, map[string]string{})
+}
+
+// create overwrites nothing.
+func create(ctx context.Context, dir, body string, files map[string]string) (written []string, err error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
 	}
 	if _, err := os.Lstat(filepath.Join(dir, manifestName)); err == nil {
 		return nil, fmt.Errorf("%s already exists; edit it, or choose another folder", filepath.Join(dir, manifestName))
 	}
-	var written []string
+	if files[schemaName] = string(JSONSchema()); !strings.Contains(body, "[guidance]") {
+		files[proseName] = starterProse
+	}
 	// The manifest comes last: an interrupted init can be run again.
-	for _, name := range []string{proseName, lockName, manifestName} {
+	names := append(slices.Sorted(maps.Keys(files)), manifestName)
+	files[manifestName] = fmt.Sprintf("#:schema ./%s\nschema = %d\nname = %s\n%s", schemaName, schema, quote.String(nameFor(absolute)), body)
+	for _, name := range names {
 		path := filepath.Join(dir, name)
-		if _, err := os.Lstat(path); files[name] == "" || err == nil {
+		if _, err := os.Lstat(path); err == nil {
 			continue
 		} else if !errors.Is(err, fs.ErrNotExist) {
 			return nil, err
@@ -104,17 +126,18 @@ func nameFor(dir string) string {
 	return strings.Join(words, "-")
 }
 
-// relativeTo returns how a manifest in dir refers to the folder.
-func (f folder) relativeTo(dir string) (string, error) {
-	if f.embedded {
-		return f.path, nil
+// ReferenceFrom returns how a manifest or a command in dir refers to the role.
+func (r *Role) ReferenceFrom(dir string) (string, error) {
+	if r.IsReadOnly() {
+		return cmp.Or(r.Origin(), r.folder.path), nil
 	}
-	if f.origin.url != "" {
-		return f.origin.reference(f.path), nil
-	}
-	absolute, err := filepath.Abs(f.path)
+	from, err := filepath.Abs(dir)
 	if err != nil {
 		return "", err
 	}
-	return filepath.Rel(dir, absolute)
+	to, err := filepath.Abs(r.folder.path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Rel(from, to)
 }

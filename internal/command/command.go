@@ -17,6 +17,9 @@ import (
 // Version is the release of both programs.
 const Version = "0.1.0"
 
+// License is theirs, as an SPDX identifier.
+const License = "Apache-2.0"
+
 // Exit is an error that only sets the exit code, for a command that has printed its verdict.
 type Exit int
 

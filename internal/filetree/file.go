@@ -128,6 +128,19 @@ func (f File) WriteTo(out io.Writer) (int64, error) {
 	return size, err
 }
 
+// Inspect lets visit read parts of the content, which is not checked against its digest.
+func (f File) Inspect(visit func(content io.ReaderAt) error) error {
+	if f.store == "" {
+		return visit(bytes.NewReader(f.data))
+	}
+	store, err := os.Open(f.store)
+	if err != nil {
+		return err
+	}
+	defer store.Close()
+	return visit(io.NewSectionReader(store, f.offset, f.Size))
+}
+
 // MaxReadSize bounds the files that are read whole: metadata, scripts and receipts.
 const MaxReadSize = 64 << 20
 

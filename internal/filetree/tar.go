@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -60,47 +59,6 @@ func walkTar(stream io.Reader, clean func(string) (string, error), visit Visit) 
 			return err
 		}
 	}
-}
-
-// Store is given a regular file's content, and returns the file with what it kept of that.
-type Store func(name string, file File, content io.Reader) (File, error)
-
-// ApplyLayer changes the tree as a container runtime would for one image layer.
-func (t Tree) ApplyLayer(layer io.Reader, store Store) error {
-	const whiteout, opaque = ".wh.", ".wh..wh..opq"
-	added := map[string]bool{}
-	removeBelow := func(dir string) {
-		maps.DeleteFunc(t, func(name string, _ File) bool {
-			return !added[name] && (dir == "." || strings.HasPrefix(name, dir+"/"))
-		})
-	}
-	rooted := func(name string) (string, error) { return CleanName(strings.TrimLeft(name, "/")) }
-	return walkTar(layer, rooted, func(name string, file File, content io.Reader) (err error) {
-		name = t.Locate(name)
-		switch dir, base := path.Dir(name), path.Base(name); {
-		case base == opaque:
-			removeBelow(dir)
-			return nil
-		case strings.HasPrefix(base, whiteout):
-			name = path.Join(dir, base[len(whiteout):])
-			if kind := t[name].Kind; kind == Dir || kind == 0 {
-				removeBelow(name)
-			}
-			delete(t, name)
-			return nil
-		case file.Kind == HardLink:
-			if file = t[t.Locate(file.Link)]; file.Kind == 0 {
-				return fmt.Errorf("the hard link %q leads to no file", name)
-			}
-		case file.Kind == Regular:
-			file, err = store(name, file, content)
-		}
-		if t[name].Kind == Dir && file.Kind != Dir {
-			removeBelow(name)
-		}
-		t[name], added[name] = file, true
-		return err
-	})
 }
 
 // WriteTar writes the tree as a tar stream that depends on nothing but the tree and modTime.

@@ -59,6 +59,14 @@ func (t Tree) Exclude(patterns []string) {
 	}
 }
 
+// Matches reports whether a path matches one of the globs.
+func Matches(globs []string, name string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		matched, _ := path.Match(glob, name)
+		return matched
+	})
+}
+
 // leading returns the first n parts of a path.
 func leading(name string, n int) string {
 	for i := range len(name) {

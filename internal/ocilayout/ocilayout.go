@@ -137,3 +137,16 @@ func (l layer) MediaType() (types.MediaType, error) { return l.descriptor.MediaT
 func (l layer) Compressed() (io.ReadCloser, error) {
 	return l.layout.open(BlobName(l.descriptor.Digest))
 }
+
+// Manifest returns the layout's manifest with this digest, whether or not its index names it.
+func Manifest(location, digest string) (*v1.Manifest, error) {
+	hash, err := v1.NewHash(digest)
+	if err != nil {
+		return nil, err
+	}
+	content, err := layout(location).readBlob(hash)
+	if err != nil {
+		return nil, err
+	}
+	return v1.ParseManifest(bytes.NewReader(content))
+}

@@ -4,28 +4,18 @@ package baseimage
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
-	"path"
-	"slices"
-	"strings"
 
-	"github.com/google/go-containerregistry/pkg/authn"
-	"github.com/google/go-containerregistry/pkg/name"
 	v1 "github.com/google/go-containerregistry/pkg/v1"
-	"github.com/google/go-containerregistry/pkg/v1/remote"
-	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 	"golang.org/x/sync/errgroup"
 
 	"rolekit/internal/decompress"
 	"rolekit/internal/filetree"
-	"rolekit/internal/ocilayout"
 	"rolekit/internal/progress"
+	"rolekit/internal/registry"
 	"rolekit/provision/internal/cache"
-	"rolekit/provision/internal/download"
 	"rolekit/roles"
 )
 
@@ -46,92 +36,33 @@ type Layer struct {
 type Store struct {
 	Cache    *cache.Cache
 	Mirror   string // stands in for the default registry
+	Registry registry.Client
 	Progress *progress.Reporter
-}
-
-// Resolve returns the manifest digest that ref, "docker://REF" or "oci:DIR", has for a platform.
-func (s Store) Resolve(ctx context.Context, ref string, platform roles.Platform) (string, error) {
-	image, err := s.locate(ctx, ref, platform, "")
-	if err != nil {
-		return "", err
-	}
-	config, err := image.ConfigFile()
-	if err != nil {
-		return "", classify(ref, err)
-	}
-	if has := roles.Platform(config.OS + "/" + config.Architecture); has != platform {
-		return "", fmt.Errorf("%s is an image for %s, not %s; choose another base or --platform", ref, has, platform)
-	}
-	digest, err := image.Digest()
-	return digest.Hex, err
-}
-
-func (s Store) locate(ctx context.Context, ref string, platform roles.Platform, digest string) (v1.Image, error) {
-	if dir, isLayout := strings.CutPrefix(ref, "oci:"); isLayout {
-		image, err := ocilayout.Open(dir, string(platform))
-		if err != nil {
-			return nil, err
-		}
-		if has, err := image.Digest(); err == nil && digest != "" && has.Hex != digest {
-			return nil, download.NotFoundf("%s no longer holds the pinned image", dir)
-		}
-		return image, nil
-	}
-	if err := s.Cache.Online(ref); err != nil {
-		return nil, err
-	}
-	var options []name.Option
-	if s.Mirror != "" {
-		host, insecure := strings.CutPrefix(s.Mirror, "http://")
-		if options = append(options, name.WithDefaultRegistry(strings.TrimPrefix(host, "https://"))); insecure {
-			options = append(options, name.Insecure)
-		}
-	}
-	written := strings.TrimPrefix(ref, "docker://")
-	if !strings.Contains(written, "/") {
-		written = "library/" + written
-	}
-	reference, err := name.ParseReference(written, options...)
-	if err != nil {
-		return nil, err
-	}
-	if digest != "" {
-		reference = reference.Context().Digest("sha256:" + digest)
-	}
-	image, err := remote.Image(reference, remote.WithContext(ctx), remote.WithAuthFromKeychain(authn.DefaultKeychain),
-		remote.WithPlatform(v1.Platform{OS: platform.OS(), Architecture: platform.Arch()}))
-	return image, classify(ref, err)
-}
-
-func classify(ref string, err error) error {
-	var refusal *transport.Error
-	switch {
-	case err == nil:
-		return nil
-	case errors.As(err, &refusal) && refusal.StatusCode == http.StatusNotFound:
-		return download.NotFoundf("%s: %w", ref, err)
-	}
-	return download.Unavailablef("cannot pull %s: %w", ref, err)
 }
 
 // Fetch brings the image with this manifest digest into the cache.
 func (s Store) Fetch(ctx context.Context, ref string, platform roles.Platform, digest string) (*Image, error) {
-	blob := func(wanted string, open func(v1.Image) (io.ReadCloser, error)) (string, error) {
-		return s.Cache.Get(ctx, ref, wanted, func(out io.Writer) error {
+	blob := func(wanted string, open func(v1.Image) (io.ReadCloser, error)) (path string, err error) {
+		fetch := func(out io.Writer) error {
 			image, err := s.locate(ctx, ref, platform, digest)
 			if err != nil {
 				return err
 			}
 			content, err := open(image)
 			if err != nil {
-				return classify(ref, err)
+				return err
 			}
 			defer content.Close()
 			tracked, done := s.Progress.Track(fmt.Sprintf("%s %.12s", ref, wanted), -1, content)
 			defer done()
 			_, err = io.Copy(out, tracked)
 			return err
+		}
+		err = s.pull(ctx, ref, func() (err error) {
+			path, err = s.Cache.Get(ctx, ref, wanted, fetch)
+			return err
 		})
+		return path, err
 	}
 	document := func(wanted string, raw func(v1.Image) ([]byte, error)) (io.Reader, error) {
 		file, err := blob(wanted, func(image v1.Image) (io.ReadCloser, error) {
@@ -178,16 +109,10 @@ func (s Store) Fetch(ctx context.Context, ref string, platform roles.Platform, d
 
 // Skeleton returns the image's folders and links, and those of its files that match a glob.
 func (s Store) Skeleton(ctx context.Context, image *Image, globs []string) (filetree.Tree, error) {
-	wanted := func(name string) bool {
-		return slices.ContainsFunc(globs, func(glob string) bool {
-			matched, _ := path.Match(glob, name)
-			return matched
-		})
-	}
 	return s.Cache.Pack(ctx, append([]string{"skeleton", image.Digest}, globs...), func(pack *filetree.Pack) error {
 		for _, layer := range image.Layers {
 			err := applyLayer(pack.Tree, layer.Path, func(name string, file filetree.File, content io.Reader) (filetree.File, error) {
-				if wanted(name) {
+				if filetree.Matches(globs, name) {
 					return pack.Store(file, content)
 				}
 				return file, ctx.Err()

@@ -113,9 +113,16 @@ func (c *Cache) fill(name string, file *os.File, fetch Fetch) (digest string, er
 	return hex.EncodeToString(hash.Sum(nil)), err
 }
 
+func (c *Cache) packPath(key []string) string {
+	return filepath.Join(c.Dir, packsDir, filetree.Digest([]byte(strings.Join(key, "\x00"))))
+}
+
+// Drop has the next Pack of a key call its fill again.
+func (c *Cache) Drop(key []string) { Forget(c.packPath(key)) }
+
 // Pack returns the files that fill makes, calling it only the first time for a key.
 func (c *Cache) Pack(ctx context.Context, key []string, fill func(*filetree.Pack) error) (filetree.Tree, error) {
-	path := filepath.Join(c.Dir, packsDir, filetree.Digest([]byte(strings.Join(key, "\x00"))))
+	path := c.packPath(key)
 	var tree filetree.Tree
 	opens := func() bool {
 		var err error

@@ -65,7 +65,9 @@ func (e *configEdit) hooks(table string) error {
 	}
 	for _, old := range e.before.Hooks {
 		e.ownedHooks = append(e.ownedHooks, old)
-		if slices.ContainsFunc(e.wanted.Hooks, func(hook agents.Hook) bool { return "hook "+hook.Name == old.Item && hook.Event == old.Event && termsOf(hook) == old.Terms }) {
+		if slices.ContainsFunc(e.wanted.Hooks, func(hook agents.Hook) bool {
+			return "hook "+hook.Name == old.Item && hook.Event == old.Event && termsOf(hook) == old.Terms
+		}) {
 			continue
 		}
 		if wasThere, err := old.remove(e.document, e.before.Events); err != nil {

@@ -8,8 +8,10 @@ import (
 	"os/exec"
 	"path/filepath"
 
+	"rolekit/internal/beside"
 	"rolekit/internal/command"
 	"rolekit/internal/filetree"
+	"rolekit/internal/suggest"
 	"rolekit/provision/internal/download"
 	"rolekit/roles"
 )
@@ -17,7 +19,7 @@ import (
 // builtinDirVariable names a folder with rolekit and roleindex for the image's platform.
 const builtinDirVariable = "ROLEKIT_BUILTIN_DIR"
 
-// builtin is "builtin:roleindex" or "builtin:rolekit": the programs of this release.
+// builtin is "builtin:NAME": a program of this release.
 type builtin struct{}
 
 func (builtin) Resolve(context.Context, Request) (string, []roles.Pin, error) {
@@ -26,21 +28,21 @@ func (builtin) Resolve(context.Context, Request) (string, []roles.Pin, error) {
 
 func (builtin) Unpack(_ context.Context, r Request, _ []roles.Pin) (Package, error) {
 	name := r.Tool.Package()
-	if name != "rolekit" && name != "roleindex" {
-		return Package{}, fmt.Errorf("there is no builtin %q; did you mean \"roleindex\"?", name)
+	if name == RustLint {
+		return rustLint(r.Tool), nil
+	} else if name != "rolekit" && name != "roleindex" {
+		return Package{}, fmt.Errorf("there is no builtin %q%s", name, suggest.Hint(name, []string{"roleindex", RustLint}))
 	}
-	self, err := os.Executable()
-	if err == nil {
-		self, err = filepath.EvalSymlinks(self)
-	}
+	self, err := beside.Self()
 	if err != nil {
 		return Package{}, err
 	}
 	crossDir := filepath.Join(filepath.Dir(self), r.Platform.OS()+"-"+r.Platform.Arch())
 	onPath, _ := exec.LookPath(name)
-	candidates := []string{filepath.Join(crossDir, name), filepath.Join(filepath.Dir(self), name), onPath}
+	// The one beside us comes first: a cross build of the same platform may be older.
+	candidates := []string{filepath.Join(filepath.Dir(self), name), filepath.Join(crossDir, name), onPath}
 	if name == "rolekit" {
-		candidates[1] = self
+		candidates[0] = self
 	}
 	if dir := os.Getenv(builtinDirVariable); dir != "" {
 		candidates = []string{filepath.Join(dir, name)}
@@ -48,10 +50,11 @@ func (builtin) Unpack(_ context.Context, r Request, _ []roles.Pin) (Package, err
 	for _, candidate := range candidates {
 		if target, err := filepath.EvalSymlinks(candidate); candidate != "" && err == nil && platformOf(target) == r.Platform {
 			file, err := filetree.Stat(target)
-			return Package{Files: filetree.Tree{name: file}}, err
+			files := filetree.Tree{name: file}
+			return Package{Files: files, Licenses: map[string]string{name: command.License}, Linked: goModulesIn(files)}, err
 		}
 	}
-	return Package{}, download.Unavailablef("found no %s for %s; run `make build` on such a machine or container, then copy its bin/%[1]s into %[3]s or name that folder in %s",
+	return Package{}, download.Unavailablef("found no %s for %s; run `make cross` in rolekit's checkout, or put it in %s, or name its folder in %s",
 		name, r.Platform, crossDir, builtinDirVariable)
 }
 

@@ -1,13 +1,17 @@
 package sources
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
+	"time"
 
 	"github.com/BurntSushi/toml"
 
@@ -29,21 +33,55 @@ func (cargo) client(r Request, dir string) client {
 	return program
 }
 
-// Resolve lets cargo pick the version, for a project that depends on nothing else.
-func (c cargo) Resolve(ctx context.Context, r Request) (version string, pins []roles.Pin, err error) {
-	name, requirement := r.Tool.Package(), cmp.Or(comparisons(r.Tool), "*")
+// cargoLock is a Cargo.lock.
+type cargoLock struct {
+	Package []struct{ Name, Version, Checksum string }
+}
+
+// Resolve asks again, for an older version, until the one that cargo picks is old enough.
+func (c cargo) Resolve(ctx context.Context, r Request) (string, []roles.Pin, error) {
+	requirement := cmp.Or(comparisons(r.Tool), ">=0.0.0")
 	if exact, ok := r.Tool.ExactVersion(); ok {
 		requirement = "=" + exact
 	}
+	version, pins, err := c.pick(ctx, r, requirement)
+	for err == nil && r.Age.isSet() && !r.Age.admits(r.Tool.Package(), version, crateDate(pins[0])) {
+		version, pins, err = c.pick(ctx, r, requirement+",<"+version)
+		err = r.Age.explain(err)
+	}
+	return version, pins, err
+}
+
+// crateDate reads when a crate was published from cargo's copy of the index, which no command of cargo's prints.
+func crateDate(pin roles.Pin) time.Time {
+	for _, folders := range []string{"*", "*/*"} {
+		copies, _ := filepath.Glob(filepath.Join(cargoHome(), "registry", "index", "*", ".cache", folders, strings.ToLower(pin.Name)))
+		for _, path := range copies {
+			content, _ := os.ReadFile(path)
+			for record := range bytes.SplitSeq(content, []byte{0}) {
+				var release struct {
+					Cksum   string
+					Pubtime time.Time
+				}
+				if json.Unmarshal(record, &release) == nil && release.Cksum == pin.SHA256 {
+					return release.Pubtime
+				}
+			}
+		}
+	}
+	return time.Time{}
+}
+
+// pick lets cargo choose the version, for a project that depends on nothing else.
+func (c cargo) pick(ctx context.Context, r Request, requirement string) (version string, pins []roles.Pin, err error) {
+	name := r.Tool.Package()
 	registry := ""
 	if r.mirrors["cargo"] != "" {
 		registry = `, registry = "mirror"`
 	}
 	manifest := fmt.Sprintf("[package]\nname = \"rolekit-probe\"\nedition = \"2021\"\n[lib]\npath = \"lib.rs\"\n[workspace]\n[dependencies]\n%s = { version = %s%s }\n",
 		quote.TOMLKey(name), quote.String(requirement), registry)
-	var lock struct {
-		Package []struct{ Name, Version, Checksum string }
-	}
+	var lock cargoLock
 	err = inScratch(func(dir string) error {
 		if err := os.WriteFile(filepath.Join(dir, "Cargo.toml"), []byte(manifest), 0o600); err != nil {
 			return err
@@ -95,12 +133,13 @@ func (c cargo) Unpack(ctx context.Context, r Request, pins []roles.Pin) (Package
 	if r.Platform != roles.Host() {
 		return Package{}, download.Unavailablef("cargo: compiles for this machine, %s, and not for %s; build on that platform", roles.Host(), r.Platform)
 	}
-	files, err := r.Cache.Pack(ctx, []string{pin.SHA256, "cargo build", string(r.Platform)}, func(pack *filetree.Pack) error {
+	source, err := r.Cache.Unpack(ctx, cache.Archive{Name: pin.File, SHA256: pin.SHA256, Fetch: c.fetch(ctx, r, pin), Reading: "crate", Walk: walkBelowTop})
+	if err != nil {
+		return Package{}, err
+	}
+	unpacked := describeCrate(pin, source)
+	unpacked.Files, err = r.Cache.Pack(ctx, []string{pin.SHA256, "cargo build", string(r.Platform)}, func(pack *filetree.Pack) error {
 		if err := r.Cache.Online("the build of " + pin.File); err != nil {
-			return err
-		}
-		source, err := r.Cache.Unpack(ctx, cache.Archive{Name: pin.File, SHA256: pin.SHA256, Fetch: c.fetch(ctx, r, pin), Reading: "crate", Walk: walkBelowTop})
-		if err != nil {
 			return err
 		}
 		if source["Cargo.lock"].Kind != filetree.Regular {
@@ -122,5 +161,22 @@ func (c cargo) Unpack(ctx context.Context, r Request, pins []roles.Pin) (Package
 			return addFolder(pack, filepath.Join(dir, "out"), "")
 		})
 	})
-	return Package{Files: files}, err
+	return unpacked, err
+}
+
+// describeCrate lists every crate of its Cargo.lock, though some serve only other platforms or its tests.
+func describeCrate(pin roles.Pin, source filetree.Tree) Package {
+	var manifest struct{ Package struct{ License string } }
+	var lock cargoLock
+	content, _ := source["Cargo.toml"].Read()
+	_ = toml.Unmarshal(content, &manifest) // cargo reports what does not parse
+	content, _ = source["Cargo.lock"].Read()
+	_ = toml.Unmarshal(content, &lock)
+	described := Package{Licenses: map[string]string{pin.Name: manifest.Package.License}}
+	for _, crate := range lock.Package {
+		if crate.Checksum != "" {
+			described.Linked = append(described.Linked, Linked{"cargo", crate.Name, crate.Version})
+		}
+	}
+	return described
 }

@@ -6,21 +6,19 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-
-	"go.yaml.in/yaml/v3"
+	"time"
 
 	"rolekit/internal/filelock"
 	"rolekit/internal/filetree"
 	"rolekit/provision/internal/archive"
 	"rolekit/provision/internal/cache"
 	"rolekit/provision/internal/download"
-	"rolekit/provision/internal/mirrors"
 	"rolekit/roles"
 )
 
@@ -29,77 +27,52 @@ const condaChannel = "conda-forge"
 // conda is "conda:PACKAGE": an environment of its own, solved by micromamba and laid out here.
 type conda struct{}
 
-// condaSettings are the keys of .condarc that say where a channel is.
-type condaSettings struct {
-	Alias    string              `yaml:"channel_alias"`
-	Custom   map[string]string   `yaml:"custom_channels"`
-	Mirrored map[string][]string `yaml:"mirrored_channels"`
+// condaRecord is a package in micromamba's solution.
+type condaRecord struct {
+	Name, Version, Subdir, Fn, SHA256 string
+	Timestamp                         int64
 }
 
-func lazyCondaChannel(ctx context.Context, set mirrors.Set) func() (string, error) {
-	return sync.OnceValues(func() (string, error) {
-		if set["conda"] != "" {
-			return mirrors.WithLogin(set["conda"]), nil
-		}
-		config, err := micromamba().run(ctx, "config", "list", "channel_alias", "custom_channels", "mirrored_channels", "--json")
-		if err != nil {
-			home, _ := os.UserHomeDir()
-			config, _ = os.ReadFile(cmp.Or(os.Getenv("CONDARC"), filepath.Join(home, ".condarc")))
-		}
-		var settings condaSettings
-		_ = yaml.Unmarshal(config, &settings) // JSON is YAML; what does not parse names no channel
-		if mirrored := settings.Mirrored[condaChannel]; len(mirrored) > 0 {
-			return mirrors.WithLogin(strings.TrimRight(mirrored[0], "/")), nil
-		}
-		if server := cmp.Or(settings.Custom[condaChannel], settings.Alias); server != "" {
-			return mirrors.WithLogin(strings.TrimRight(server, "/") + "/" + condaChannel), nil
-		}
-		return "", cmp.Or(err, download.Unavailablef("micromamba names no channel_alias; set %s", mirrors.Variable("conda")))
-	})
+func (c condaRecord) published() time.Time {
+	const millisecondsFrom = 1e11 // channels give either unit
+	switch {
+	case c.Timestamp == 0:
+		return time.Time{}
+	case c.Timestamp > millisecondsFrom:
+		return time.UnixMilli(c.Timestamp)
+	}
+	return time.Unix(c.Timestamp, 0)
 }
 
-func micromamba() client {
-	return client{program: "micromamba", alternative: "for a role that is already locked, name the channel in ~/.condarc or " + mirrors.Variable("conda")}
+func condaSubdir(platform roles.Platform) string {
+	return strings.NewReplacer("linux/arm64", "linux-aarch64", "darwin", "osx", "/amd64", "-64", "/", "-").Replace(string(platform))
 }
 
 func (conda) Resolve(ctx context.Context, r Request) (string, []roles.Pin, error) {
-	spec := r.Tool.Package() + comparisons(r.Tool)
+	specs := append([]string{r.Tool.Package() + comparisons(r.Tool)}, r.Tool.Packages...)
 	if exact, ok := r.Tool.ExactVersion(); ok {
-		spec = r.Tool.Package() + "==" + exact
+		specs[0] = r.Tool.Package() + "==" + exact
 	}
-	subdir := strings.NewReplacer("linux/arm64", "linux-aarch64", "darwin", "osx", "/amd64", "-64", "/", "-").Replace(string(r.Platform))
-	root := filepath.Join(r.Cache.Dir, "micromamba")
-	if err := os.MkdirAll(root, 0o755); err != nil {
-		return "", nil, err
+	records, err := solveConda(ctx, r, specs)
+	// The solver knows no dates, so each version that is too young is ruled out in turn.
+	for tried := len(specs); err == nil; tried = len(specs) {
+		for _, record := range records {
+			if !r.Age.admits(record.Name, record.Version, record.published()) {
+				specs = append(specs, record.Name+"!="+record.Version)
+			}
+		}
+		if len(specs) == tried {
+			break
+		}
+		records, err = solveConda(ctx, r, specs)
+		err = r.Age.explain(err)
 	}
-	release, err := filelock.Dir(ctx, root)
 	if err != nil {
 		return "", nil, err
 	}
-	defer release()
-	solver := micromamba()
-	// The solution must not depend on this machine's libc, CPU or GPU.
-	solver.env = []string{"CONDA_OVERRIDE_GLIBC=2.28", "CONDA_OVERRIDE_LINUX=5.10", "CONDA_OVERRIDE_OSX=13.0", "CONDA_OVERRIDE_CUDA=", "CONDA_OVERRIDE_ARCHSPEC=" + strings.Replace(r.Platform.Arch(), "amd64", "x86_64", 1)}
-	output, err := solver.run(ctx, slices.Concat([]string{
-		"create", "--dry-run", "--json", "--yes", "--root-prefix", root, "--name", "solve", "--platform", subdir,
-		"--override-channels", "--channel", cmp.Or(r.mirrors["conda"], condaChannel), spec,
-	}, r.Tool.Packages)...)
-	var solution struct {
-		Problems []string `json:"solver_problems"`
-		Actions  struct {
-			Link []struct{ Name, Version, Subdir, Fn, SHA256 string } `json:"LINK"`
-		} `json:"actions"`
-	}
-	_ = json.Unmarshal(output, &solution) // a failure's output need not be JSON
-	switch {
-	case len(solution.Problems) > 0:
-		return "", nil, download.Unavailablef("%s has no %s for %s: %s; check the name and version", condaChannel, spec, subdir, strings.Join(solution.Problems, "; "))
-	case err != nil:
-		return "", nil, download.Unavailablef("%w", err)
-	}
 	var version string
 	var pins []roles.Pin
-	for _, record := range solution.Actions.Link {
+	for _, record := range records {
 		if record.SHA256 == "" {
 			return "", nil, fmt.Errorf("the channel publishes no SHA-256 for %s", record.Fn)
 		}
@@ -114,8 +87,44 @@ func (conda) Resolve(ctx context.Context, r Request) (string, []roles.Pin, error
 	return version, pins, nil
 }
 
+func solveConda(ctx context.Context, r Request, specs []string) ([]condaRecord, error) {
+	solver, err := r.mamba()
+	if err != nil {
+		return nil, err
+	}
+	root := filepath.Join(r.Cache.Dir, "micromamba")
+	if err := os.MkdirAll(root, 0o755); err != nil {
+		return nil, err
+	}
+	release, err := filelock.Dir(ctx, root)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	// The solution must not depend on this machine's libc, CPU or GPU.
+	solver.env = []string{"CONDA_OVERRIDE_GLIBC=2.28", "CONDA_OVERRIDE_LINUX=5.10", "CONDA_OVERRIDE_OSX=13.0", "CONDA_OVERRIDE_CUDA=", "CONDA_OVERRIDE_ARCHSPEC=" + strings.Replace(r.Platform.Arch(), "amd64", "x86_64", 1)}
+	output, err := solver.run(ctx, append([]string{
+		"create", "--dry-run", "--json", "--yes", "--root-prefix", root, "--name", "solve", "--platform", condaSubdir(r.Platform),
+		"--override-channels", "--channel", cmp.Or(r.mirrors["conda"], condaChannel),
+	}, specs...)...)
+	var solution struct {
+		Problems []string `json:"solver_problems"`
+		Actions  struct {
+			Link []condaRecord `json:"LINK"`
+		} `json:"actions"`
+	}
+	_ = json.Unmarshal(output, &solution) // a failure's output need not be JSON
+	switch {
+	case len(solution.Problems) > 0:
+		return nil, download.Unavailablef("%s has no %s for %s: %s; check the name and version", condaChannel, specs[0], condaSubdir(r.Platform), strings.Join(solution.Problems, "; "))
+	case err != nil:
+		return nil, download.Unavailablef("%w", err)
+	}
+	return solution.Actions.Link, nil
+}
+
 func (conda) Unpack(ctx context.Context, r Request, pins []roles.Pin) (Package, error) {
-	trees, err := eachPin(ctx, r, pins, func(ctx context.Context, pin roles.Pin) (filetree.Tree, error) {
+	packages, err := eachPin(ctx, r, pins, func(ctx context.Context, pin roles.Pin) (Package, error) {
 		files, err := r.Cache.Unpack(ctx, cache.Archive{
 			Name: path.Base(pin.File), SHA256: pin.SHA256, Reading: "conda", Walk: walkConda,
 			Fetch: r.download(ctx, path.Base(pin.File), func() (download.Request, error) {
@@ -124,15 +133,20 @@ func (conda) Unpack(ctx context.Context, r Request, pins []roles.Pin) (Package, 
 			}),
 		})
 		if err != nil {
-			return nil, err
+			return Package{}, err
 		}
-		return linkConda(ctx, r, pin, files, pythonLib(pins))
+		var index struct{ License string }
+		content, _ := files["info/index.json"].Read()
+		_ = json.Unmarshal(content, &index) // without one, the package states no licence
+		linked, err := linkConda(ctx, r, pin, files, pythonLib(pins))
+		return Package{Files: linked, Licenses: map[string]string{pin.Name: index.License}}, err
 	})
-	files := filetree.Tree{}
-	for _, tree := range trees {
-		files.Graft(".", tree)
+	all := Package{Files: filetree.Tree{}, Licenses: map[string]string{}}
+	for _, unpacked := range packages {
+		all.Files.Graft(".", unpacked.Files)
+		maps.Copy(all.Licenses, unpacked.Licenses)
 	}
-	return Package{Files: files}, err
+	return all, err
 }
 
 // walkConda reads both formats: a .tar.bz2, and a .conda, which is a zip of two tar files.

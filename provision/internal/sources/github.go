@@ -11,6 +11,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"rolekit/internal/suggest"
 	"rolekit/provision/internal/cache"
@@ -25,6 +26,7 @@ type githubRelease struct {
 	Tag        string        `json:"tag_name"`
 	Draft      bool          `json:"draft"`
 	Prerelease bool          `json:"prerelease"`
+	Published  time.Time     `json:"published_at"`
 	Assets     []githubAsset `json:"assets"`
 }
 
@@ -56,6 +58,9 @@ func (github) Resolve(ctx context.Context, r Request) (string, []roles.Pin, erro
 		return "", nil, err
 	}
 	version := strings.TrimPrefix(release.Tag, "v")
+	if r.VersionOnly {
+		return version, nil, nil
+	}
 	asset, err := chooseAsset(release, strings.ReplaceAll(r.Tool.Assets[string(r.Platform)], "{version}", version), r.Platform)
 	if err != nil {
 		return "", nil, err
@@ -86,7 +91,7 @@ func findRelease(ctx context.Context, r Request) (githubRelease, error) {
 			return githubRelease{}, err
 		}
 		for _, release := range listed {
-			if !release.Draft && !release.Prerelease {
+			if !release.Draft && !release.Prerelease && r.Age.admits(r.Tool.Package(), release.Tag, release.Published) {
 				tags, releases[release.Tag] = append(tags, release.Tag), release
 			}
 		}
@@ -95,7 +100,7 @@ func findRelease(ctx context.Context, r Request) (githubRelease, error) {
 		}
 	}
 	tag, err := newest(r.Tool, tags)
-	return releases[tag], err
+	return releases[tag], r.Age.explain(err)
 }
 
 // chooseAsset takes the asset that the manifest names, or else the one whose name fits the platform.

@@ -3,12 +3,16 @@ package sources
 import (
 	"cmp"
 	"context"
+	"debug/buildinfo"
 	"encoding/base64"
 	"encoding/hex"
 	"encoding/json"
+	"io"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+	"time"
 
 	"rolekit/internal/filetree"
 	"rolekit/provision/internal/cache"
@@ -25,6 +29,7 @@ type golang struct{}
 type goModule struct {
 	Version, Sum, Error string
 	Versions            []string
+	Time                time.Time
 }
 
 func (golang) client(r Request, dir string) client {
@@ -78,14 +83,22 @@ func (g golang) choose(ctx context.Context, r Request, modulePath string) (strin
 	if exact, ok := r.Tool.ExactVersion(); ok {
 		return "v" + strings.TrimPrefix(exact, "v"), nil
 	}
-	if r.Tool.Version == "" {
+	if r.Tool.Version == "" && !r.Age.isSet() {
 		return "latest", nil
 	}
 	module, err := g.query(ctx, r, "list", "-m", "-versions", "-json", modulePath)
-	if err != nil {
-		return "", err
+	for err == nil {
+		var version string
+		if version, err = newest(r.Tool, module.Versions); err != nil || !r.Age.isSet() {
+			return version, r.Age.explain(err)
+		}
+		var release goModule
+		if release, err = g.query(ctx, r, "list", "-m", "-json", modulePath+"@"+version); err == nil && r.Age.admits(modulePath, version, release.Time) {
+			return version, nil
+		}
+		module.Versions = slices.DeleteFunc(module.Versions, func(listed string) bool { return listed == version })
 	}
-	return newest(r.Tool, module.Versions)
+	return "", err
 }
 
 func (g golang) Unpack(ctx context.Context, r Request, pins []roles.Pin) (Package, error) {
@@ -104,7 +117,25 @@ func (g golang) Unpack(ctx context.Context, r Request, pins []roles.Pin) (Packag
 		r.Progress.Printf("compiling %s %s", r.Tool.Package(), pin.Version)
 		return inScratch(func(dir string) error { return g.build(ctx, r, pin.Version, dir, pack) })
 	})
-	return Package{Files: files}, err
+	return Package{Files: files, Linked: goModulesIn(files)}, err
+}
+
+// goModulesIn returns the modules that Go programs were built from, and Go's own library.
+func goModulesIn(programs filetree.Tree) (modules []Linked) {
+	for _, name := range programs.Paths() {
+		_ = programs[name].Inspect(func(content io.ReaderAt) error { // any other file names no module
+			info, err := buildinfo.Read(content)
+			if err == nil {
+				modules = append(modules, Linked{"go", "stdlib", strings.TrimPrefix(info.GoVersion, "go")})
+				for _, module := range info.Deps {
+					module = cmp.Or(module.Replace, module)
+					modules = append(modules, Linked{"go", module.Path, module.Version})
+				}
+			}
+			return err
+		})
+	}
+	return modules
 }
 
 func (g golang) build(ctx context.Context, r Request, version, dir string, pack *filetree.Pack) error {

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"strings"
+	"time"
 
 	"rolekit/internal/filetree"
 	"rolekit/internal/textfile"
@@ -23,8 +24,9 @@ type npm struct{}
 
 // packument is a registry's page on a package.
 type packument struct {
-	Tags     map[string]string     `json:"dist-tags"`
-	Versions map[string]npmRelease `json:"versions"`
+	Tags     map[string]string          `json:"dist-tags"`
+	Versions map[string]npmRelease      `json:"versions"`
+	Times    map[string]json.RawMessage `json:"time"` // by version, and only in the full form
 }
 
 type npmRelease struct {
@@ -72,8 +74,16 @@ func (r Request) packument(ctx context.Context, name string) (packument, error) 
 		return packument{}, err
 	}
 	request := r.npmrc().request(registry + "/" + strings.Replace(name, "/", "%2f", 1))
-	request.Header.Set("Accept", "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8")
-	return download.JSON[packument](ctx, r.http(), request)
+	if !r.Age.isSet() {
+		request.Header.Set("Accept", "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8")
+	}
+	page, err := download.JSON[packument](ctx, r.http(), request)
+	maps.DeleteFunc(page.Versions, func(version string, _ npmRelease) bool {
+		var published time.Time
+		_ = json.Unmarshal(page.Times[version], &published) // a release with no date counts as new
+		return !r.Age.admits(name, version, published)
+	})
+	return page, err
 }
 
 // fetchTarball tries the usual address first, which saves a request and keeps to the user's mirror.
@@ -102,11 +112,12 @@ func (npm) Unpack(ctx context.Context, r Request, pins []roles.Pin) (Package, er
 	if err != nil {
 		return Package{}, err
 	}
-	unpacked := Package{Files: filetree.Tree{}, Commands: map[string]string{}}
+	unpacked := Package{Files: filetree.Tree{}, Commands: map[string]string{}, Licenses: map[string]string{}}
 	native := map[string]string{}
 	for i, pin := range pins {
 		unpacked.Files.Graft(pin.Into, trees[i])
 		manifest := readPackageJSON(trees[i])
+		unpacked.Licenses[pin.Name] = manifest.license()
 		for name, file := range manifest.commands(pin.Name) {
 			if _, taken := unpacked.Commands[name]; !taken {
 				unpacked.Commands[name] = path.Join(pin.Into, file)
@@ -139,9 +150,26 @@ func walkBelowTop(file *os.File, visit filetree.Visit) error {
 }
 
 type packageJSON struct {
-	Bin json.RawMessage `json:"bin"`
-	OS  stringList      `json:"os"`
-	CPU stringList      `json:"cpu"`
+	Bin      json.RawMessage `json:"bin"`
+	OS       stringList      `json:"os"`
+	CPU      stringList      `json:"cpu"`
+	License  json.RawMessage `json:"license"`
+	Licenses json.RawMessage `json:"licenses"`
+}
+
+// license reads the older forms too: an object with a type, and a list of those.
+func (m packageJSON) license() (expression string) {
+	if json.Unmarshal(m.License, &expression) == nil {
+		return expression
+	}
+	choices := make([]struct{ Type string }, 1)
+	if json.Unmarshal(m.License, &choices[0]) != nil {
+		_ = json.Unmarshal(m.Licenses, &choices)
+	}
+	for _, choice := range choices {
+		expression += " OR " + choice.Type
+	}
+	return strings.TrimPrefix(expression, " OR ")
 }
 
 func readPackageJSON(files filetree.Tree) packageJSON {

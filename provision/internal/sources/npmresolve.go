@@ -38,8 +38,11 @@ func (npm) Resolve(ctx context.Context, r Request) (string, []roles.Pin, error) 
 	version := page.Tags["latest"]
 	if _, listed := page.Versions[version]; !listed || !r.Tool.Allows(version) {
 		if version, err = newest(r.Tool, slices.Collect(maps.Keys(page.Versions))); err != nil {
-			return "", nil, err
+			return "", nil, r.Age.explain(err)
 		}
+	}
+	if r.VersionOnly {
+		return version, nil, nil
 	}
 	if !page.Versions[version].runsOn(r.Platform) {
 		return "", nil, download.Unavailablef("%s %s does not run on %s", r.Tool.Package(), version, r.Platform)
@@ -146,7 +149,7 @@ func (t *npmTree) require(ctx context.Context, dir, name, spec string, optional 
 	}
 	page, err := t.page(ctx, published)
 	if err == nil && page.pick(spec).Version == "" {
-		err = download.NotFoundf("the registry has no such version")
+		err = t.request.Age.explain(download.NotFoundf("the registry has no such version"))
 	}
 	switch release := page.pick(spec); {
 	case optional && errors.Is(err, download.ErrNotFound):
@@ -163,9 +166,12 @@ func (t *npmTree) require(ctx context.Context, dir, name, spec string, optional 
 
 func (p packument) pick(spec string) npmRelease {
 	if tagged, ok := p.Tags[spec]; ok {
-		return p.Versions[tagged]
+		if release, listed := p.Versions[tagged]; listed {
+			return release
+		}
+		spec = "<=" + tagged // it is too young
 	}
-	if latest := p.Tags["latest"]; satisfies(latest, spec) {
+	if latest := p.Tags["latest"]; p.Versions[latest].Version != "" && satisfies(latest, spec) {
 		return p.Versions[latest]
 	}
 	best := ""

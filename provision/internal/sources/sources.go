@@ -5,9 +5,11 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 
 	"rolekit/internal/filetree"
 	"rolekit/internal/progress"
+	"rolekit/internal/registry"
 	"rolekit/provision/internal/baseimage"
 	"rolekit/provision/internal/cache"
 	"rolekit/provision/internal/debian"
@@ -48,6 +50,7 @@ func Kinds() map[string]Kind {
 		"go":      {Source: golang{}, Local: true},
 		"npm":     {Source: npm{}, Keys: []string{"packages"}},
 		"path":    {Source: localPath{}},
+		"remote":  {Source: remote{}, Unpinned: true},
 		"url":     {Source: plainURL{}, Keys: []string{"assets"}},
 	}
 }
@@ -59,6 +62,9 @@ type Request struct {
 	Platform roles.Platform
 	Prefix   string        // the folder that the files will be in
 	System   debian.System // what Debian packages are added to
+	Age      MinAge        // of the releases that Resolve may pick
+	// VersionOnly says that the caller has no use for Resolve's pins.
+	VersionOnly bool
 }
 
 // Package is an unpacked tool.
@@ -66,6 +72,13 @@ type Package struct {
 	Files    filetree.Tree
 	Commands map[string]string // the paths of the commands that the package declares
 	Debian   []debian.Package
+	Licenses map[string]string // as each pin's package states it, by the pin's name
+	Linked   []Linked          // what was compiled in
+}
+
+// Linked is a library inside a program.
+type Linked struct {
+	Scheme, Name, Version string
 }
 
 // Session is what the requests of one run share.
@@ -78,6 +91,7 @@ type Session struct {
 	debian   *debian.Archive
 	npmrc    func() npmConfig
 	channel  func() (string, error)
+	mamba    func() (client, error)
 }
 
 // NewSession reads the user's mirror settings. The clients' own are read when first needed.
@@ -87,9 +101,11 @@ func NewSession(ctx context.Context, store *cache.Cache, reporter *progress.Repo
 		return nil, err
 	}
 	s := &Session{Cache: store, Progress: reporter, mirrors: set, client: download.New(reporter)}
-	s.images = baseimage.Store{Cache: store, Mirror: set["docker"], Progress: reporter}
+	s.images = baseimage.Store{Cache: store, Mirror: set["docker"], Registry: registry.New(), Progress: reporter}
 	s.debian = &debian.Archive{Cache: store, HTTP: s.client, Progress: reporter, Locate: s.locateDebian}
-	s.npmrc, s.channel = lazyNpmConfig(ctx), lazyCondaChannel(ctx, set)
+	s.npmrc = lazyNpmConfig(ctx)
+	s.channel = sync.OnceValues(func() (string, error) { return s.findCondaChannel(ctx) })
+	s.mamba = sync.OnceValues(func() (client, error) { return s.findMicromamba(ctx) })
 	return s, nil
 }
 
