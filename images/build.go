@@ -1,19 +1,19 @@
-// Package images packs a Plan into an OCI image, and reads, verifies and runs one. It needs no daemon and no root.
+// Package images packs a Plan into an OCI image, and saves, pushes, verifies and runs one.
+// It needs no root, and a daemon only for what a role has BuildKit run.
 package images
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/types"
 
-	"rolekit/internal/filetree"
 	"rolekit/internal/progress"
 	"rolekit/provision"
 )
@@ -33,6 +33,8 @@ type Image struct {
 	manifest, config blob
 	platform         v1.Platform
 	process          v1.Config // how it is run
+	annotations      map[string]string
+	plan             *provision.Plan
 }
 
 // Layer is one layer of an Image.
@@ -44,20 +46,6 @@ type Layer struct {
 	blob   blob
 	diffID v1.Hash
 }
-
-// blob is content, in memory or in a file.
-type blob struct {
-	v1.Descriptor
-	data []byte
-	path string
-}
-
-func jsonBlob[Document any](mediaType types.MediaType, document Document) (blob, error) {
-	data, err := json.Marshal(document)
-	return blob{Descriptor: v1.Descriptor{MediaType: mediaType, Size: int64(len(data)), Digest: sha256Hash(filetree.Digest(data))}, data: data}, err
-}
-
-func sha256Hash(hex string) v1.Hash { return v1.Hash{Algorithm: "sha256", Hex: hex} }
 
 func newLayer(name string, content blob, diffID v1.Hash) Layer {
 	return Layer{Name: name, Digest: content.Digest.String(), Size: content.Size, blob: content, diffID: diffID}
@@ -72,7 +60,7 @@ func Build(ctx context.Context, plan *provision.Plan, reporter *progress.Reporte
 	planned := plan.Image()
 	image := &Image{
 		Name: plan.Role, Platform: string(plan.Platform), LeftOut: append([]string{}, plan.LeftOut...),
-		platform: v1.Platform{OS: plan.Platform.OS(), Architecture: plan.Platform.Arch()},
+		platform: v1.Platform{OS: plan.Platform.OS(), Architecture: plan.Platform.Arch()}, annotations: annotations(planned, created), plan: plan,
 	}
 	config := v1.ConfigFile{OS: image.platform.OS, Architecture: image.platform.Architecture, Created: v1.Time{Time: created}, Config: planned.Config}
 	if base := planned.Base; base != nil {
@@ -89,23 +77,41 @@ func Build(ctx context.Context, plan *provision.Plan, reporter *progress.Reporte
 	}
 	labels := map[string]string{}
 	maps.Copy(labels, config.Config.Labels)
-	labels[baseLayersLabel], labels["org.opencontainers.image.title"], labels["org.opencontainers.image.description"] = strconv.Itoa(len(image.Layers)), plan.Role, plan.Description
+	// What the base says of itself is not true of this image.
+	maps.DeleteFunc(labels, func(key, _ string) bool { return strings.HasPrefix(key, standard) })
+	maps.Copy(labels, image.annotations)
+	labels[baseLayersLabel], labels[standard+"description"] = strconv.Itoa(len(image.Layers)), plan.Description
 	config.Config.Labels = labels
 
-	packed, err := packLayers(ctx, planned.Layers, created, reporter)
+	packed, err := packLayers(ctx, planned.Layers, packing{created, planned.Role.Image.Compression == "zstd"}, reporter)
 	if err != nil {
 		return nil, provision.ExplainDamage(err)
 	}
 	for _, layer := range packed {
-		config.History = append(config.History, v1.History{Created: config.Created, CreatedBy: "rolekit: " + layer.Name})
+		config.History = append(config.History, v1.History{Created: config.Created, CreatedBy: createdBy + layer.Name})
 	}
 	image.Layers = append(image.Layers, packed...)
 	return image, image.seal(config)
 }
 
+// standard starts the names of OCI's own annotations.
+const standard = "org.opencontainers.image."
+
+// annotations leaves the source and the revision to the author: read from git, they would change the digest with every commit.
+func annotations(planned provision.Image, created time.Time) map[string]string {
+	role := planned.Role
+	all := map[string]string{standard + "title": role.Name, standard + "description": role.Description, standard + "created": created.Format(time.RFC3339)}
+	if name, isPulled := strings.CutPrefix(role.Image.Base, "docker://"); isPulled && planned.Base != nil {
+		all[standard+"base.name"], all[standard+"base.digest"] = name, "sha256:"+planned.Base.Digest
+	}
+	maps.Copy(all, role.Image.Annotations)
+	maps.DeleteFunc(all, func(_, value string) bool { return value == "" })
+	return all
+}
+
 // seal writes the config and the manifest, which fixes the digest.
 func (i *Image) seal(config v1.ConfigFile) (err error) {
-	manifest := v1.Manifest{SchemaVersion: 2, MediaType: types.OCIManifestSchema1}
+	manifest := v1.Manifest{SchemaVersion: 2, MediaType: types.OCIManifestSchema1, Annotations: i.annotations}
 	config.RootFS.Type, i.process = "layers", config.Config
 	for _, layer := range i.Layers {
 		config.RootFS.DiffIDs, manifest.Layers = append(config.RootFS.DiffIDs, layer.diffID), append(manifest.Layers, layer.blob.Descriptor)

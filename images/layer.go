@@ -16,6 +16,7 @@ import (
 
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/types"
+	"github.com/klauspost/compress/zstd"
 	"github.com/klauspost/pgzip"
 	"golang.org/x/sync/errgroup"
 
@@ -41,7 +42,40 @@ type packedLayer struct {
 	Size           int64
 }
 
-func packLayers(ctx context.Context, layers []provision.Layer, modTime time.Time, reporter *progress.Reporter) ([]Layer, error) {
+// packing is all that a layer's bytes depend on besides its files.
+type packing struct {
+	modTime time.Time
+	isZstd  bool
+}
+
+func (p packing) key(layer provision.Layer) string {
+	key := fmt.Appendf(nil, "%s %d", layer.Key, p.modTime.Unix())
+	if p.isZstd {
+		key = append(key, " zstd"...)
+	}
+	return filetree.Digest(key)
+}
+
+func (p packing) mediaType() types.MediaType {
+	if p.isZstd {
+		return types.OCILayerZStd
+	}
+	return types.OCILayer
+}
+
+func (p packing) compressor(out io.Writer) (io.WriteCloser, error) {
+	if p.isZstd {
+		// With one core the encoder would take another path, and give other bytes.
+		return zstd.NewWriter(out, zstd.WithEncoderConcurrency(2))
+	}
+	compressor, err := pgzip.NewWriterLevel(out, gzipLevel)
+	if err != nil {
+		return nil, err
+	}
+	return compressor, compressor.SetConcurrency(gzipBlockSize, min(runtime.GOMAXPROCS(0)+1, maxBlocksInFlight))
+}
+
+func packLayers(ctx context.Context, layers []provision.Layer, how packing, reporter *progress.Reporter) ([]Layer, error) {
 	cache, err := xdg.Cache("rolekit")
 	if err != nil {
 		return nil, err
@@ -51,7 +85,7 @@ func packLayers(ctx context.Context, layers []provision.Layer, modTime time.Time
 	group.SetLimit(parallelLayers)
 	for i, layer := range layers {
 		group.Go(func() error {
-			path := filepath.Join(cache, layersDir, filetree.Digest(fmt.Appendf(nil, "%s %d", layer.Key, modTime.Unix())))
+			path := filepath.Join(cache, layersDir, how.key(layer))
 			var note packedLayer
 			isCached := func() bool {
 				content, _ := os.ReadFile(path + ".json")
@@ -60,30 +94,27 @@ func packLayers(ctx context.Context, layers []provision.Layer, modTime time.Time
 			}
 			err := atomicfile.Once(ctx, path, isCached, func(file *os.File) (err error) {
 				reporter.Printf("packing %s (%s)", layer.Name, progress.Size(layer.Files.Size()))
-				if note, err = pack(ctx, layer.Files, modTime, file); err != nil {
+				if note, err = pack(ctx, layer.Files, how, file); err != nil {
 					return fmt.Errorf("packing %s: %w", layer.Name, err)
 				}
 				content, _ := json.Marshal(note)
 				return os.WriteFile(path+".json", content, 0o644) // if it is cut short, the layer is packed again
 			})
-			packed[i] = newLayer(layer.Name, blob{Descriptor: v1.Descriptor{MediaType: types.OCILayer, Size: note.Size, Digest: note.Digest}, path: path}, note.DiffID)
+			packed[i] = newLayer(layer.Name, blob{Descriptor: v1.Descriptor{MediaType: how.mediaType(), Size: note.Size, Digest: note.Digest}, path: path}, note.DiffID)
 			return err
 		})
 	}
 	return packed, group.Wait()
 }
 
-func pack(ctx context.Context, files filetree.Tree, modTime time.Time, out *os.File) (packedLayer, error) {
+func pack(ctx context.Context, files filetree.Tree, how packing, out *os.File) (packedLayer, error) {
 	digest, diffID := sha256.New(), sha256.New()
-	compressor, err := pgzip.NewWriterLevel(io.MultiWriter(out, digest), gzipLevel)
+	compressor, err := how.compressor(io.MultiWriter(out, digest))
 	if err != nil {
 		return packedLayer{}, err
 	}
-	if err := compressor.SetConcurrency(gzipBlockSize, min(runtime.GOMAXPROCS(0)+1, maxBlocksInFlight)); err != nil {
-		return packedLayer{}, err
-	}
 	stream := bufio.NewWriterSize(cancellable{ctx, io.MultiWriter(compressor, diffID)}, 256<<10)
-	if err = files.WriteTar(stream, modTime); err == nil {
+	if err = files.WriteTar(stream, how.modTime); err == nil {
 		err = stream.Flush()
 	}
 	if closing := compressor.Close(); err == nil {

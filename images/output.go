@@ -19,7 +19,6 @@ import (
 
 	"rolekit/internal/atomicfile"
 	"rolekit/internal/filelock"
-	"rolekit/internal/filetree"
 	"rolekit/internal/ocilayout"
 )
 
@@ -30,11 +29,11 @@ const (
 	tag           = "latest"
 )
 
-// Save writes the image to path: a tar file that `docker load` and `podman load`
+// Save writes the images to path: a tar file that `docker load` and `podman load`
 // take if the name ends in .tar, and an OCI layout folder otherwise.
-func (i *Image) Save(ctx context.Context, path string) error {
+func (b *Bundle) Save(ctx context.Context, path string) error {
 	if !strings.HasSuffix(strings.ToLower(path), ".tar") {
-		return i.saveLayout(ctx, path)
+		return b.saveLayout(ctx, path)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
@@ -47,61 +46,33 @@ func (i *Image) Save(ctx context.Context, path string) error {
 		return err
 	}
 	defer draft.Discard()
-	if err := i.writeTar(cancellable{ctx, draft}, i.reference(tag)); err != nil {
+	if err := b.writeTar(cancellable{ctx, draft}, b.native().reference(tag)); err != nil {
 		return fmt.Errorf("%s is unchanged: %w", path, err)
 	}
 	return draft.Commit(0o644)
 }
 
-// reference returns the name that an engine gives the image when it loads it.
-func (i *Image) reference(tag string) string { return strings.ToLower(i.Name) + ":" + tag }
-
-func (i *Image) blobs() []blob {
-	blobs := []blob{i.config, i.manifest}
-	for _, layer := range i.Layers {
-		if !slices.ContainsFunc(blobs, func(b blob) bool { return b.Digest == layer.blob.Digest }) {
-			blobs = append(blobs, layer.blob)
-		}
+// indexFile returns a layout's index.json.
+func (b *Bundle) indexFile(annotations map[string]string, others []v1.Descriptor) ([]byte, error) {
+	entry := b.top.Descriptor
+	if entry.Annotations = annotations; len(b.Images) == 1 {
+		entry.Platform = &b.Images[0].platform
 	}
-	return blobs
-}
-
-func (i *Image) index(annotations map[string]string, others []v1.Descriptor) ([]byte, error) {
-	entry := i.manifest.Descriptor
-	entry.Platform, entry.Annotations = &i.platform, annotations
 	return json.Marshal(v1.IndexManifest{SchemaVersion: 2, MediaType: types.OCIImageIndex, Manifests: append([]v1.Descriptor{entry}, others...)})
 }
 
-// copyTo writes the blob, checking it: a damaged cache must not reach an image.
-func (b blob) copyTo(out io.Writer) error {
-	if b.path == "" {
-		_, err := out.Write(b.data)
-		return err
-	}
-	file, err := os.Open(b.path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	digest, _, err := filetree.Copy(out, file)
-	if err == nil && digest != b.Digest.Hex {
-		return errors.Join(fmt.Errorf("%s was damaged; it is now out of the cache, so run the command again", b.path), os.Remove(b.path))
-	}
-	return err
-}
-
-// writeTar writes an OCI layout that also has the manifest.json of Docker's older format.
-func (i *Image) writeTar(out io.Writer, reference string) error {
+// writeTar writes an OCI layout that also has the manifest.json of Docker's older format, which holds one platform.
+func (b *Bundle) writeTar(out io.Writer, reference string) error {
 	type dockerManifest struct {
 		Config           string
 		RepoTags, Layers []string
 	}
-	docker := dockerManifest{Config: ocilayout.BlobName(i.config.Digest), RepoTags: []string{reference}}
-	for _, layer := range i.Layers {
+	docker := dockerManifest{Config: ocilayout.BlobName(b.native().config.Digest), RepoTags: []string{reference}}
+	for _, layer := range b.native().Layers {
 		docker.Layers = append(docker.Layers, ocilayout.BlobName(layer.blob.Digest))
 	}
 	manifest, _ := json.Marshal([]dockerManifest{docker})
-	index, err := i.index(map[string]string{refAnnotation: reference}, nil)
+	index, err := b.indexFile(map[string]string{refAnnotation: reference}, nil)
 	if err != nil {
 		return err
 	}
@@ -117,7 +88,7 @@ func (i *Image) writeTar(out io.Writer, reference string) error {
 	for n, content := range [][]byte{[]byte(layoutVersion), index, manifest} {
 		add([]string{layoutMarker, "index.json", "manifest.json"}[n], int64(len(content)), blob{data: content}.copyTo)
 	}
-	for _, content := range i.blobs() {
+	for _, content := range b.blobs() {
 		add(ocilayout.BlobName(content.Digest), content.Size, content.copyTo)
 	}
 	if err != nil {
@@ -128,7 +99,7 @@ func (i *Image) writeTar(out io.Writer, reference string) error {
 
 // saveLayout writes the blobs and then the index, so the folder holds a whole image at every moment.
 // Images that other tools have put there, under other tags, stay.
-func (i *Image) saveLayout(ctx context.Context, dir string) error {
+func (b *Bundle) saveLayout(ctx context.Context, dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
@@ -145,7 +116,7 @@ func (i *Image) saveLayout(ctx context.Context, dir string) error {
 			return err
 		}
 	}
-	for _, content := range i.blobs() {
+	for _, content := range b.blobs() {
 		if err := saveBlob(ctx, content, filepath.Join(dir, ocilayout.BlobName(content.Digest))); err != nil {
 			return err
 		}
@@ -155,14 +126,14 @@ func (i *Image) saveLayout(ctx context.Context, dir string) error {
 	if earlier, err := v1.ParseIndexManifest(bytes.NewReader(present)); err == nil {
 		others = slices.DeleteFunc(earlier.Manifests, func(d v1.Descriptor) bool { return d.Annotations[refAnnotation] == tag })
 	}
-	index, err := i.index(map[string]string{refAnnotation: tag}, others)
+	index, err := b.indexFile(map[string]string{refAnnotation: tag}, others)
 	if err != nil || bytes.Equal(index, present) {
 		return err
 	}
 	if err := atomicfile.Write(ctx, filepath.Join(dir, "index.json"), index, 0o644); err != nil || len(others) > 0 {
 		return err
 	}
-	return i.removeOtherBlobs(filepath.Join(dir, "blobs", "sha256"))
+	return b.removeOtherBlobs(filepath.Join(dir, "blobs", "sha256"))
 }
 
 // saveBlob skips a large blob that is there and untouched, which its time tells:
@@ -181,12 +152,15 @@ func saveBlob(ctx context.Context, content blob, path string) error {
 	})
 }
 
-func (i *Image) removeOtherBlobs(dir string) error {
+func (b *Bundle) removeOtherBlobs(dir string) error {
 	present, err := os.ReadDir(dir)
 	for _, entry := range present {
-		if !slices.ContainsFunc(i.blobs(), func(b blob) bool { return b.Digest.Hex == entry.Name() }) {
+		if !slices.ContainsFunc(b.blobs(), func(ours blob) bool { return ours.Digest.Hex == entry.Name() }) {
 			err = errors.Join(err, os.Remove(filepath.Join(dir, entry.Name())))
 		}
 	}
 	return err
 }
+
+// Save is Bundle.Save for one image.
+func (i *Image) Save(ctx context.Context, path string) error { return Join(i).Save(ctx, path) }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"os/signal"
@@ -65,13 +64,8 @@ func (i *Image) runInEngine(ctx context.Context, options RunOptions) (int, error
 	reference := i.reference(i.manifest.Digest.Hex[:16])
 	if exec.CommandContext(ctx, options.Engine, "image", "inspect", reference).Run() != nil {
 		options.Progress.Printf("loading %s into %s", reference, options.Engine)
-		archive, sink := io.Pipe()
-		defer archive.Close()
-		go func() { sink.CloseWithError(i.writeTar(sink, reference)) }()
-		load := exec.CommandContext(ctx, options.Engine, "load")
-		load.Stdin = archive
-		if output, err := load.CombinedOutput(); err != nil {
-			return 0, fmt.Errorf("%s load: %w: %s", options.Engine, err, output)
+		if err := i.loadInto(ctx, options.Engine, reference); err != nil {
+			return 0, err
 		}
 	}
 	// The host's uid keeps the workspace writable, and new files in it the user's.

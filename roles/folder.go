@@ -16,7 +16,7 @@ import (
 	"rolekit/internal/textfile"
 )
 
-//go:embed the-architect rust-base
+//go:embed the-architect rust-base go-base typescript-base
 var embedded embed.FS
 
 const (

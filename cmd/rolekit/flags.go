@@ -1,11 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"os"
 	"runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"rolekit/images"
+	"rolekit/internal/command"
 	"rolekit/internal/progress"
 	"rolekit/provision"
 	"rolekit/roles"
@@ -14,8 +19,8 @@ import (
 // memoryLimit makes the collector work harder before a large image's file lists double the heap.
 const memoryLimit = 200 << 20
 
-// onRole makes cmd a command whose first argument is a ROLE.
-func onRole(cmd *cobra.Command, run func(role *roles.Role, rest []string) error) *cobra.Command {
+// takesRole makes cmd a command whose first argument is a ROLE.
+func takesRole(cmd *cobra.Command) *cobra.Command {
 	if cmd.Args == nil {
 		cmd.Args = cobra.ExactArgs(1)
 	}
@@ -25,11 +30,13 @@ func onRole(cmd *cobra.Command, run func(role *roles.Role, rest []string) error)
 		}
 		return roles.Embedded(), cobra.ShellCompDirectiveDefault
 	}
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
-		if os.Getenv("GOMEMLIMIT") == "" {
-			debug.SetMemoryLimit(memoryLimit)
-		}
-		role, err := roles.Load(args[0])
+	return cmd
+}
+
+// onRole is takesRole for a command that starts by loading it.
+func onRole(cmd *cobra.Command, run func(role *roles.Role, rest []string) error) *cobra.Command {
+	takesRole(cmd).RunE = func(_ *cobra.Command, args []string) error {
+		role, err := loadRole(args[0])
 		if err != nil {
 			return err
 		}
@@ -38,10 +45,18 @@ func onRole(cmd *cobra.Command, run func(role *roles.Role, rest []string) error)
 	return cmd
 }
 
+func loadRole(ref string) (*roles.Role, error) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryLimit)
+	}
+	return roles.Load(ref)
+}
+
 // planFlags are the flags that shape a plan.
 type planFlags struct {
 	cmd     *cobra.Command
 	options provision.Options
+	builder *images.BuildKit
 }
 
 func (f *planFlags) withOffline() *planFlags {
@@ -55,7 +70,7 @@ func (f *planFlags) withLocked() *planFlags {
 }
 
 func (f *planFlags) withBase() *planFlags {
-	f.cmd.Flags().StringVar(&f.options.Base, "base", "", "replace the manifest's `BASE`: debian:RELEASE, docker://REF, oci:DIR or scratch")
+	f.cmd.Flags().StringVar(&f.options.Base, "base", "", "replace the manifest's `BASE`: debian:RELEASE, docker://REF, oci:DIR, dockerfile:FILE or scratch")
 	return f
 }
 
@@ -69,6 +84,7 @@ func addPlanFlags(cmd *cobra.Command) *planFlags {
 func (f *planFlags) get() provision.Options {
 	if f.options.Progress == nil {
 		f.options.Progress = progress.New(f.cmd.ErrOrStderr())
+		f.finishBuildKit()
 	}
 	return f.options
 }
@@ -87,6 +103,25 @@ func (p *platformFlag) String() string { return "" }
 func (p *platformFlag) Type() string   { return "OS/ARCH" }
 
 func (p *platformFlag) Set(text string) error {
-	p.values = append(p.values, roles.Platform(text))
-	return roles.Platform(text).Validate()
+	for name := range strings.SplitSeq(text, ",") {
+		platform := roles.Platform(strings.TrimSpace(name))
+		if err := platform.Validate(); err != nil {
+			return err
+		} else if !slices.Contains(p.values, platform) {
+			p.values = append(p.values, platform)
+		}
+	}
+	return nil
+}
+
+// addAgeFlag returns a function that puts --min-age in a role.
+func addAgeFlag(cmd *cobra.Command) func(*roles.Role) error {
+	age := cmd.Flags().String("min-age", "", "pin no release younger than this `AGE`, such as 3d (default the manifest's min_release_age)")
+	return func(role *roles.Role) error {
+		if _, err := roles.ParseAge(*age); err != nil {
+			return command.Usagef("--min-age: %w", err)
+		}
+		role.MinReleaseAge = cmp.Or(*age, role.MinReleaseAge)
+		return nil
+	}
 }

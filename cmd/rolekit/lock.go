@@ -14,12 +14,16 @@ import (
 func lockCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "lock ROLE [TOOL...]", Short: "Pin what the lock lacks", Args: cobra.MinimumNArgs(1),
-		Example: "  rolekit lock my-role\n  rolekit lock my-role --update ast-grep base",
+		Example: "  rolekit lock my-role\n  rolekit lock my-role --update ast-grep base\n  rolekit lock my-role --update --min-age 3d",
 	}
-	flags, platforms := addPlanFlags(cmd), &platformFlag{}
+	flags, platforms := addPlanFlags(cmd).withBuildKit(), &platformFlag{}
 	update := cmd.Flags().Bool("update", false, "move the named tools, or all, to the newest versions that the manifest allows")
 	cmd.Flags().Var(platforms, "platform", "pin this platform too")
+	setAge := addAgeFlag(cmd)
 	return onRole(cmd, func(role *roles.Role, tools []string) error {
+		if err := setAge(role); err != nil {
+			return err
+		}
 		options := provision.LockOptions{Options: flags.get(), Update: *update || len(tools) > 0, Only: tools, Platforms: platforms.values}
 		result, err := provision.Lock(cmd.Context(), role, options)
 		if err != nil {

@@ -19,7 +19,7 @@ func registerCommand() *cobra.Command {
 	findHome, options := addHomeFlag(cmd), launchDefaults()
 	choices := append(provision.Agents(), "all")
 	agents := cmd.Flags().StringSlice("agent", nil, "these `NAMES`, or all (default $JACKIN_AGENT, else the role's agents)")
-	workspace := cmd.Flags().String("workspace", "", "the `DIR` that the servers work on (default $JACKIN_WORKSPACE, else the current folder)")
+	workspace := cmd.Flags().String("workspace", "", "the `DIR` that the servers work on (default $JACKIN_WORKSPACE, $JACKIN_WORKDIR, else the current folder)")
 	cmd.Flags().BoolVar(&options.DryRun, "dry-run", false, "say what would change, and write nothing")
 	cmd.Flags().BoolVar(&options.Remove, "remove", false, "take out all that rolekit has put in")
 	_ = cmd.RegisterFlagCompletionFunc("agent", cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp))
@@ -47,7 +47,7 @@ func registerCommand() *cobra.Command {
 
 // launchDefaults reads what jackin says about the agent that it is about to start.
 func launchDefaults() provision.RegisterOptions {
-	options := provision.RegisterOptions{Workspace: os.Getenv("JACKIN_WORKSPACE")}
+	options := provision.RegisterOptions{Workspace: cmp.Or(os.Getenv("JACKIN_WORKSPACE"), os.Getenv("JACKIN_WORKDIR"))}
 	if agent := os.Getenv("JACKIN_AGENT"); agent != "" {
 		options.Agents = []string{strings.ToLower(agent)}
 	}

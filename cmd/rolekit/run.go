@@ -16,7 +16,7 @@ func runCommand() *cobra.Command {
 		Use: "run ROLE [-- COMMAND...]", Short: "Run a role's image with the current folder mounted", Args: cobra.MinimumNArgs(1),
 		Example: "  rolekit run the-architect -- cargo nextest run",
 	}
-	flags := addPlanFlags(cmd).withLocked().withOffline().withBase()
+	flags := addPlanFlags(cmd).withLocked().withOffline().withBase().withBuildKit()
 	engine := cmd.Flags().String("engine", "", "`docker`, podman or bwrap (default the first that works)")
 	env := cmd.Flags().StringArrayP("env", "e", nil, "set `NAME=VALUE`, or pass NAME on from here")
 	return onRole(cmd, func(role *roles.Role, args []string) error {

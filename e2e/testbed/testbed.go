@@ -28,7 +28,7 @@ func Prepare() error {
 			return errors.Join(err, errors.New("run these through `make test` or `make bench`"))
 		}
 	}
-	return os.Setenv("PATH", Checkout("bin")+":"+Checkout(".tools/conda/bin")+":"+os.Getenv("PATH"))
+	return os.Setenv("PATH", Checkout("bin")+":"+Checkout(".tools/bin")+":"+Checkout(".tools/conda/bin")+":"+os.Getenv("PATH"))
 }
 
 // Bed is a folder to work in, with a cache and a config folder of its own.

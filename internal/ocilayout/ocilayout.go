@@ -4,6 +4,7 @@ package ocilayout
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -25,16 +26,27 @@ func BlobName(digest v1.Hash) string { return path.Join("blobs", digest.Algorith
 // Open returns the layout's image for a platform such as "linux/amd64", or its only image.
 // The manifest and config are checked against their digests; layers are left to the reader.
 func Open(location, platform string) (v1.Image, error) {
+	images, err := open(location, platform, false)
+	if err != nil {
+		return nil, err
+	}
+	return images[0], nil
+}
+
+// OpenAll is Open, except that it returns every platform of an index that the layout names.
+func OpenAll(location, platform string) ([]v1.Image, error) { return open(location, platform, true) }
+
+func open(location, platform string, wantsAll bool) ([]v1.Image, error) {
 	source := layout(location)
 	index, err := source.read("index.json")
 	if err != nil {
 		return nil, fmt.Errorf("%s is not an OCI image layout: %w", location, err)
 	}
-	image, err := source.find(index, platform)
+	images, err := source.find(index, platform, wantsAll)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", location, err)
 	}
-	return partial.CompressedToImage(image)
+	return images, nil
 }
 
 type layout string
@@ -81,29 +93,43 @@ func (l layout) readBlob(digest v1.Hash) ([]byte, error) {
 	return content, err
 }
 
-func (l layout) find(rawIndex []byte, platform string) (*image, error) {
+// find returns the first entry that fits the platform, or with no platform each one that is for Linux.
+func (l layout) find(rawIndex []byte, platform string, wantsAll bool) (images []v1.Image, err error) {
 	index, err := v1.ParseIndexManifest(bytes.NewReader(rawIndex))
 	if err != nil {
 		return nil, err
 	}
 	for _, entry := range index.Manifests {
-		if len(index.Manifests) > 1 && entry.Platform != nil && entry.Platform.OS+"/"+entry.Platform.Architecture != platform {
+		if has := entry.Platform; len(index.Manifests) > 1 && has != nil && has.OS+"/"+has.Architecture != platform && (platform != "" || has.OS != "linux") {
 			continue
 		}
-		content, err := l.readBlob(entry.Digest)
-		if err != nil {
-			return nil, err
+		found, err := l.imagesOf(entry, platform, wantsAll)
+		if images = append(images, found...); err != nil || platform != "" {
+			return images, err
 		}
-		if entry.MediaType.IsIndex() {
-			return l.find(content, platform)
-		}
-		found := &image{layout: l, mediaType: entry.MediaType, rawManifest: content}
-		if found.manifest, err = v1.ParseManifest(bytes.NewReader(content)); err != nil {
-			return nil, err
-		}
-		return found, nil
 	}
-	return nil, fmt.Errorf("it holds no image for %s", platform)
+	if images == nil {
+		return nil, fmt.Errorf("it holds no image for %s", cmp.Or(platform, "Linux"))
+	}
+	return images, nil
+}
+
+func (l layout) imagesOf(entry v1.Descriptor, platform string, wantsAll bool) ([]v1.Image, error) {
+	content, err := l.readBlob(entry.Digest)
+	switch {
+	case err != nil:
+		return nil, err
+	case entry.MediaType.IsIndex() && wantsAll:
+		return l.find(content, "", wantsAll)
+	case entry.MediaType.IsIndex():
+		return l.find(content, platform, wantsAll)
+	}
+	found := &image{layout: l, mediaType: entry.MediaType, rawManifest: content}
+	if found.manifest, err = v1.ParseManifest(bytes.NewReader(content)); err != nil {
+		return nil, err
+	}
+	whole, err := partial.CompressedToImage(found)
+	return []v1.Image{whole}, err
 }
 
 type image struct {

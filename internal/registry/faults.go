@@ -3,6 +3,8 @@ package registry
 import (
 	"errors"
 	"io"
+
+	"github.com/google/go-containerregistry/pkg/v1/remote/transport"
 )
 
 // connectionError tells the network's faults from those of the content, which look alike once both are wrapped.
@@ -20,8 +22,13 @@ func (b body) Read(data []byte) (int, error) {
 	return n, err
 }
 
-// IsCut reports whether err is a lost connection.
-func IsCut(err error) bool {
-	_, isCut := errors.AsType[connectionError](err)
-	return isCut
+// IsUnreachable reports whether err says nothing about the content: the registry did not answer, or would not.
+func IsUnreachable(err error) bool {
+	_, isRefusal := errors.AsType[*transport.Error](err)
+	return isCut(err) || isRefusal && !IsNotFound(err)
+}
+
+func isCut(err error) bool {
+	_, found := errors.AsType[connectionError](err)
+	return found
 }

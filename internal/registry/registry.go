@@ -106,7 +106,7 @@ func Retry(ctx context.Context, at name.Registry, call func() error) error {
 			return fmt.Errorf("cannot reach %s: its name does not resolve", at)
 		case isRefusal && (refusal.StatusCode == http.StatusUnauthorized || refusal.StatusCode == http.StatusForbidden):
 			return fmt.Errorf("%s refuses the login: %w; run `docker login %[1]s` as a user with access", at, err)
-		case !IsCut(err) && (!isRefusal || !isPassingStatus(refusal.StatusCode)):
+		case !isCut(err) && (!isRefusal || !isPassingStatus(refusal.StatusCode)):
 			return err
 		case attempt == attempts:
 			return fmt.Errorf("%w, %d times", err, attempts)

@@ -116,3 +116,6 @@ func Document(name string, created time.Time, packages []Package) ([]byte, error
 	err = encoder.Encode(document)
 	return out.Bytes(), err
 }
+
+// IsOurs tells a Document from one that a scanner has attached to the same image.
+func IsOurs(document []byte) bool { return bytes.Contains(document, []byte(`"Tool: rolekit-`)) }

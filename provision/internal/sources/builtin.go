@@ -37,10 +37,11 @@ func (builtin) Unpack(_ context.Context, r Request, _ []roles.Pin) (Package, err
 	if err != nil {
 		return Package{}, err
 	}
-	crossDir := filepath.Join(filepath.Dir(self), r.Platform.OS()+"-"+r.Platform.Arch())
+	cross := r.Platform.OS() + "-" + r.Platform.Arch()
+	crossDir, installedDir := filepath.Join(filepath.Dir(self), cross), filepath.Join(filepath.Dir(self), "..", "lib", "rolekit", cross)
 	onPath, _ := exec.LookPath(name)
 	// The one beside us comes first: a cross build of the same platform may be older.
-	candidates := []string{filepath.Join(filepath.Dir(self), name), filepath.Join(crossDir, name), onPath}
+	candidates := []string{filepath.Join(filepath.Dir(self), name), filepath.Join(crossDir, name), filepath.Join(installedDir, name), onPath}
 	if name == "rolekit" {
 		candidates[0] = self
 	}

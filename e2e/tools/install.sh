@@ -1,0 +1,48 @@
+#!/usr/bin/env bash
+# Puts what the tests run beside our own programs in the folder $1. It needs no root.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+buildkit=$(cd "$here" && go list -m -f '{{.Version}}' github.com/moby/buildkit)
+mkdir -p "$1/bin"
+cd "$1"
+
+from_conda_and_npm() {
+	micromamba create --quiet --yes --prefix "$PWD/conda" --override-channels --channel conda-forge \
+		nodejs=24 bubblewrap skopeo oras jq hyperfine libarchive pigz ripgrep runc zig actionlint shellcheck spdx-tools \
+		$(command -v cargo >/dev/null || echo rust)
+	cp "$here/package.json" .
+	PATH="$PWD/conda/bin:$PATH" npm install --no-package-lock --loglevel=error
+}
+
+# Renovate's optional native module would download a binary in its install script.
+validators() {
+	mkdir validators
+	cp "$here/validators/package.json" validators/
+	npm install --prefix validators --no-package-lock --ignore-scripts --omit=optional --loglevel=error
+}
+
+from_debian() {
+	mkdir -p debian/lists/partial
+	cd debian
+	apt=(apt-get -qq -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD" -o "APT::Sandbox::User=$(id -un)")
+	"${apt[@]}" update
+	"${apt[@]}" download docker-registry qemu-user-static
+	for package in *.deb; do dpkg-deb --extract "$package" root; done
+	cp -L root/usr/bin/docker-registry root/usr/bin/qemu-{aarch64,x86_64}-static ../bin/
+	cd .. && rm -r debian
+}
+
+# `go install` refuses the module, whose go.mod excludes some versions.
+from_go() {
+	mkdir go && cd go
+	go mod init tools 2>/dev/null
+	go get "github.com/moby/buildkit@$buildkit" 2>/dev/null
+	CGO_ENABLED=0 go build -mod=mod -trimpath -buildvcs=false -o ../bin/ github.com/moby/buildkit/cmd/{buildkitd,buildctl} 2>log || { cat log >&2; exit 1; }
+}
+
+jobs=()
+for job in from_conda_and_npm validators from_debian from_go; do
+	"$job" &
+	jobs+=($!)
+done
+for job in "${jobs[@]}"; do wait "$job"; done
