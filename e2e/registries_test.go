@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/klauspost/compress/zstd"
@@ -35,7 +36,7 @@ type object = map[string]any
 
 // npmPackage publishes releases, each a package.json and the files beside it.
 func npmPackage(server *testbed.Server, name string, releases map[string]object, files func(version string) filetree.Tree) {
-	listed := object{}
+	listed, dates := object{}, object{}
 	for version, manifest := range releases {
 		maps.Copy(manifest, object{"name": name, "version": version})
 		tree := filetree.Tree{"package/package.json": testbed.Text("%s", testbed.JSON(manifest))}
@@ -44,9 +45,9 @@ func npmPackage(server *testbed.Server, name string, releases map[string]object,
 		sum := sha512.Sum512(tarball)
 		server.Put(address, tarball)
 		manifest["dist"] = object{"tarball": server.URL + address, "integrity": "sha512-" + base64.StdEncoding.EncodeToString(sum[:])}
-		listed[version] = manifest
+		listed[version], dates[version] = manifest, testbed.Published(version)
 	}
-	server.Put("/"+name, testbed.JSON(object{"versions": listed}))
+	server.Put("/"+name, testbed.JSON(object{"versions": listed, "time": dates}))
 }
 
 // npmRegistry has the usual shape of a native tool: a stub that a script would replace, and the binary in a platform's package.
@@ -78,7 +79,7 @@ func condaRegistry(b *testbed.Bed, versions []string) (string, *testbed.Server, 
 			"pkg-0.tar.zst":  filetree.Bytes(compressor.EncodeAll(testbed.Tar(files), nil), 0),
 		})
 		server.Put("/noarch/"+file, content)
-		records[file] = object{"name": name, "version": version, "build": "0", "build_number": 0, "subdir": "noarch", "depends": depends, "sha256": filetree.Digest(content)}
+		records[file] = object{"name": name, "version": version, "build": "0", "build_number": 0, "subdir": "noarch", "depends": depends, "timestamp": testbed.Published(version).UnixMilli(), "sha256": filetree.Digest(content)}
 	}
 	publish("greeting", "1", []string{}, filetree.Tree{"share/greeting": testbed.Text("hello")})
 	for _, version := range versions {
@@ -113,11 +114,11 @@ func goRegistry(b *testbed.Bed, versions []string) (string, *testbed.Server, str
 	server := b.Serve()
 	for _, version := range versions {
 		stem := "/" + module + "/@v/v" + version
-		server.Put(stem+".info", testbed.JSON(object{"Version": "v" + version}))
+		server.Put(stem+".info", testbed.JSON(object{"Version": "v" + version, "Time": testbed.Published(version)}))
 		server.Put(stem+".mod", []byte("module "+module+"\n"))
 		server.Put(stem+".zip", goModuleZip(version, "hello"))
 	}
-	server.Put("/"+module+"/@v/list", []byte("v"+strings.Join(versions[:2], "\nv")))
+	server.Put("/"+module+"/@v/list", []byte("v"+strings.Join(slices.DeleteFunc(slices.Clone(versions), func(version string) bool { return version[0] == '2' }), "\nv")))
 	b.Setenv("ROLEKIT_MIRROR_GO="+server.URL, "GOSUMDB=off", "GOMODCACHE="+b.Path("client"))
 	return `source = "go:` + module + `/cmd/hello"` + "\n" + `version = "~> 1.0"`, server, "/" + module + "/@v/v1.1.0.zip"
 }
@@ -138,7 +139,7 @@ func cargoRegistry(b *testbed.Bed, versions []string) (string, *testbed.Server, 
 		})
 		crate := testbed.Gzip(testbed.Tar(files))
 		server.Put("/dl/hello/"+version+"/download", crate)
-		index = append(append(index, testbed.JSON(object{"name": "hello", "vers": version, "deps": []string{}, "features": object{}, "cksum": filetree.Digest(crate)})...), '\n')
+		index = append(append(index, testbed.JSON(object{"name": "hello", "vers": version, "deps": []string{}, "features": object{}, "pubtime": testbed.Published(version), "cksum": filetree.Digest(crate)})...), '\n')
 	}
 	server.Put("/config.json", testbed.JSON(object{"dl": server.URL + "/dl"}))
 	server.Put("/he/ll/hello", index)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"rolekit/internal/filetree"
 )
@@ -17,8 +18,9 @@ type GitHub struct {
 }
 
 type githubRelease struct {
-	Tag    string        `json:"tag_name"`
-	Assets []githubAsset `json:"assets"`
+	Tag       string        `json:"tag_name"`
+	Assets    []githubAsset `json:"assets"`
+	Published time.Time     `json:"published_at"`
 }
 
 type githubAsset struct {
@@ -48,7 +50,7 @@ func (b *Bed) MockGitHub() *GitHub {
 
 // Release publishes assets under a tag, and returns the last one's path in the storage.
 func (g *GitHub) Release(repo, tag string, content []byte, assets ...string) (stored string) {
-	release := githubRelease{Tag: tag}
+	release := githubRelease{Tag: tag, Published: Published(tag)}
 	for _, name := range assets {
 		g.lastID++
 		stored = fmt.Sprintf("/%d", g.lastID)

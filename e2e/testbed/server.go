@@ -103,3 +103,11 @@ func JSON[Document any](document Document) []byte {
 	}
 	return content
 }
+
+// Published dates a mock's release: one with the minor version 2 came out an hour ago, and any other last year.
+func Published(version string) time.Time {
+	if strings.Contains(version, ".2.") {
+		return time.Now().Add(-time.Hour).UTC().Truncate(time.Second)
+	}
+	return time.Now().AddDate(-1, 0, 0).UTC().Truncate(time.Second)
+}

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,8 +43,13 @@ type Bed struct {
 // New returns an empty Bed.
 func New(t testing.TB) *Bed {
 	b := &Bed{TB: t, Dir: t.TempDir()}
-	b.Env = []string{"XDG_CACHE_HOME=" + b.Path("cache"), "XDG_CONFIG_HOME=" + b.Path("config"), "ROLEKIT_MIRROR_GITHUB=http://127.0.0.1:1", "GITHUB_TOKEN=", "GH_TOKEN=", "JACKIN_AGENT=", "JACKIN_WORKSPACE=", "SOURCE_DATE_EPOCH="}
+	b.Env = []string{"XDG_CACHE_HOME=" + b.Path("cache"), "XDG_CONFIG_HOME=" + b.Path("config"), "ROLEKIT_MIRROR_GITHUB=http://127.0.0.1:1", "GITHUB_TOKEN=", "GH_TOKEN=", "JACKIN_AGENT=", "JACKIN_WORKSPACE=", "JACKIN_WORKDIR=", "SOURCE_DATE_EPOCH=", "BUILDKIT_HOST=unix://" + b.Path("none"), "BUILDKIT_TLS_DIR=", "DOCKER_CONFIG=" + b.Path("docker")}
 	return b
+}
+
+// Step runs a subtest in the same folder, with variables of its own.
+func (b *Bed) Step(name string, test func(b *Bed)) {
+	b.TB.(*testing.T).Run(name, func(t *testing.T) { test(&Bed{TB: t, Dir: b.Dir, Env: slices.Clone(b.Env)}) })
 }
 
 // Must ends the test on an error.
@@ -149,6 +155,17 @@ type Image struct {
 		Name, Digest string
 		Size         int64
 	}
+	Pushed []struct{ Uploaded []string }
+}
+
+// Uploaded returns the names of the layers that the first push has sent.
+func (i Image) Uploaded() (names []string) {
+	for _, layer := range i.Layers {
+		if slices.Contains(i.Pushed[0].Uploaded, layer.Digest) {
+			names = append(names, layer.Name)
+		}
+	}
+	return names
 }
 
 // Agent returns a command that finds the agent CLIs, with no network, an empty
