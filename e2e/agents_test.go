@@ -64,3 +64,38 @@ func TestRealAgentsListWhatRegisterWrote(t *testing.T) {
 		t.Errorf("the workspace holds %v", entries)
 	}
 }
+
+func TestRealAgentsTakeSkillsRemoteServersAndToolLists(t *testing.T) {
+	t.Parallel()
+	b := testbed.New(t)
+	b.Write("role/review/SKILL.md", "\ufeff---\r\nname: review-twice\r\ndescription: Review a change.\r\n---\r\n")
+	b.Write("home/.gemini/settings.json", `{"security": {"folderTrust": {"enabled": false}}}`)
+	b.Role(`agents = ["claude", "codex", "amp", "kimi", "opencode", "grok", "gemini", "copilot"]
+skills.review-twice = "review"
+hooks.greet = { event = "SessionStart", command = "echo hook-says-$((6 * 7))" }
+tools.docs = { source = "remote:http://127.0.0.1:58222/docs", mcp = { bearer = "DOCS_TOKEN", deny = ["flood"] } }
+tools.search = { source = "remote:http://127.0.0.1:58222/search", mcp = { headers.X-Key = "SEARCH_KEY", allow = ["sip"] } }`)
+	b.Run("mkdir work; DOCS_TOKEN=first-secret SEARCH_KEY=second-secret rolekit install role --home home; ! grep -r -e -secret home")
+	logsIn := []string{"login /docs Bearer first-secret", "login /search second-secret"}
+	const offered = `grep -ohE 'mcp__[a-z]+__[a-z]+|review-twice|hook-says-42' ~/requests.jsonl`
+	for _, agent := range []struct {
+		name, line string
+		says       []string
+	}{
+		{"doctor", testbed.Checkout("bin/rolekit") + " doctor", append(logsIn, "1 tools: sip", "!flood")},
+		{"claude", "node " + testbed.Checkout("e2e/tools/model.mjs") + " 'claude -p start'; " + offered, append(logsIn, "mcp__docs__sip", "!mcp__docs__flood", "review-twice", "hook-says-42")},
+		{"codex", "codex mcp get docs; codex mcp get search; codex debug prompt-input", append(logsIn, "disabled_tools: flood", "enabled_tools: sip", "review-twice")},
+		{"opencode", `opencode mcp list; opencode debug skill | jq .[].name; opencode debug agent build | jq -c .permission[]`, append(logsIn, "review-twice", `"docs_flood","action":"deny"`)},
+		{"grok", "grok mcp doctor; grok inspect", append(logsIn, "review-twice")},
+		{"gemini", "gemini mcp list; gemini skills list", append(logsIn, "review-twice [Enabled]")},
+		{"copilot", "copilot mcp get search; copilot skill list", []string{"Type: http", "Tools: sip", "review-twice"}},
+		{"kimi", kimiList, []string{`"bearerTokenEnvVar":"DOCS_TOKEN"`, `"disabledTools":["flood"]`}},
+		{"amp", "amp mcp list", []string{"58222/docs"}},
+	} {
+		b.Step(agent.name, func(b *testbed.Bed) {
+			cmd := b.Agent(b.Path("work"), "node", testbed.Checkout("e2e/tools/remote.mjs"), agent.line)
+			cmd.Env = append(cmd.Env, "DOCS_TOKEN=first-secret", "SEARCH_KEY=second-secret")
+			b.Expect(0, cmd).Says(agent.says...)
+		})
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -91,4 +92,30 @@ func TestPackNoticesDamage(t *testing.T) {
 	if _, err := OpenPack(file.Name()); !errors.As(err, &DamagedError{}) {
 		t.Errorf("a changed listing gave %v", err)
 	}
+}
+
+// A step is laid over a plan as a tree, and over a container as a tar stream.
+func TestOverlayAgreesWithApplyLayer(t *testing.T) {
+	seeded.Check(t, func(rt *rapid.T) {
+		draw := func(label string, names ...string) Tree {
+			tree := Tree{}
+			for _, name := range rapid.SliceOfN(rapid.SampledFrom(names), 0, 5).Draw(rt, label) {
+				if tree[name] = Bytes([]byte(label), 0o644); name == "d" || name == "d/e" {
+					tree[name] = Folder(0o755)
+				}
+			}
+			return tree
+		}
+		overlaid := draw("below", "a", "d", "d/a", "d/-b", "d/e", "d/e/a")
+		applied, layer := maps.Clone(overlaid), draw("above", "a", ".wh.a", ".wh.d", "d/-b", "d/.wh..wh..opq", "d/.wh.e", "d/e/a")
+		var stream bytes.Buffer
+		overlaid.Overlay(layer)
+		err := errors.Join(layer.WriteTar(&stream, time.Unix(0, 0)), applied.ApplyLayer(&stream, func(_ string, file File, content io.Reader) (_ File, err error) {
+			file.SHA256, _, err = Copy(io.Discard, content)
+			return file, err
+		}))
+		if listing := overlaid.Listing(); err != nil || !bytes.Equal(listing, applied.Listing()) || bytes.Contains(listing, []byte(".wh.")) {
+			rt.Fatalf("%v\n%s\n%s", err, listing, applied.Listing())
+		}
+	})
 }

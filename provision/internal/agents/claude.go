@@ -46,9 +46,8 @@ func claudePlugins(wishes Wishes) (settings []Setting) {
 		if strings.Contains(source, ":") {
 			kind, key = "git", "url"
 		}
-		for _, leaf := range [][2]string{{"source", kind}, {key, source}} {
-			settings = append(settings, Setting{Item: "marketplace " + name, Path: []string{"extraKnownMarketplaces", name, "source", leaf[0]}, Value: configedit.String(leaf[1])})
-		}
+		value := configedit.Object{field("source", configedit.String(kind)), field(key, configedit.String(source))}
+		settings = append(settings, Setting{Item: "marketplace " + name, Path: []string{"extraKnownMarketplaces", name, "source"}, Value: value})
 	}
 	for _, plugin := range wishes.Plugins {
 		settings = append(settings, Setting{Item: "plugin " + plugin, Path: []string{"enabledPlugins", plugin}, Value: configedit.Bool(true)})

@@ -107,6 +107,12 @@ func (e *configEdit) setting(setting agents.Setting) error {
 	if mine.IsMember {
 		path = append(slices.Clone(path), configedit.Index(len(members)))
 	}
+	// A table that we made for another setting goes with the last one to leave it.
+	for _, other := range slices.Concat(e.before.Settings, e.after.Settings) {
+		if other.Found < mine.Found && slices.Equal(other.Path[:min(other.Found+1, len(other.Path))], mine.Path[:other.Found+1]) {
+			mine.Found = other.Found
+		}
+	}
 	e.after.Settings = append(e.after.Settings, mine)
 	e.report(mine.Item, Added, "")
 	return e.document.Set(setting.Value, path...)
