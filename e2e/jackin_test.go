@@ -26,7 +26,7 @@ func TestAnExportBuildsAndRegistersAsJackinWouldHaveIt(t *testing.T) {
 	t.Parallel()
 	b := testbed.New(t)
 	registry := b.StartRegistry()
-	b.StartBuildKit("auto")
+	b.StartBuildKit("auto", registry)
 	b.Run(construct + "rolekit build construct --push " + registry.Host + "/construct:1")
 	b.Write("role/hello", "#!/bin/sh\necho hello \"$GREETING\"")
 	b.Write("role/review/SKILL.md", "---\nname: review\ndescription: Review a change.\n---\nRead it twice.\n")

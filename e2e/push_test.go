@@ -40,7 +40,7 @@ tools.roleindex = { source = "builtin:roleindex", mcp.args = ["serve"] }`)
 			b.Run(run+"rg --version; "+run+"roleindex callers core; "+run+"rolekit register").Says("ripgrep 1", "app.user", "added mcp roleindex")
 
 			image := strings.TrimSuffix(ref, ":1") + "@" + built.Images[i].Digest
-			b.Run(attached+"attached "+image+` application/spdx+json >sbom.spdx.json; pyspdxtools -i sbom.spdx.json
+			b.Run(attached+"attached "+image+` application/spdx+json >sbom.spdx.json 2>log; pyspdxtools -i sbom.spdx.json
 				jq -r '.packages[] | select(.externalRefs[0].referenceLocator // "" | startswith("pkg:deb")) | .name + " " + .versionInfo' sbom.spdx.json | sort >listed
 				dpkg-query --admindir root/var/lib/dpkg -Wf '${Package} ${Version}\n' | sort | diff - listed; cat sbom.spdx.json`).Says("arch="+machine[0], "!127.0.0.1", "!"+testbed.Password)
 			b.Run(attached+"attached "+image+" application/vnd.in-toto+json | jq -c '.predicateType, .subject, .predicate.buildDefinition.resolvedDependencies, .predicate.runDetails.byproducts'").

@@ -1,10 +1,10 @@
 package images
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strings"
 
@@ -12,10 +12,8 @@ import (
 	v1 "github.com/google/go-containerregistry/pkg/v1"
 	"github.com/google/go-containerregistry/pkg/v1/remote"
 
-	"rolekit/internal/filetree"
 	"rolekit/internal/ocilayout"
 	"rolekit/internal/registry"
-	"rolekit/internal/sbom"
 	"rolekit/roles"
 )
 
@@ -54,7 +52,7 @@ func open(ctx context.Context, location string, isOffline bool) (s *source, err 
 		return nil, err
 	}
 	s.repository, s.client = new(reference.Context()), registry.New()
-	if err := s.retry(ctx, func() error { return s.pull(ctx, reference) }); err != nil {
+	if err := s.pull(ctx, reference); err != nil {
 		return nil, fmt.Errorf("%s: %w", location, err)
 	}
 	return s, nil
@@ -67,12 +65,27 @@ func (s *source) retry(ctx context.Context, call func() error) error {
 	return registry.Retry(ctx, s.repository.Registry, call)
 }
 
+func (s *source) get(ctx context.Context, reference name.Reference) (manifest *remote.Descriptor, err error) {
+	err = s.retry(ctx, func() (err error) {
+		manifest, err = remote.Get(reference, s.client.Options(ctx)...)
+		return err
+	})
+	return manifest, err
+}
+
+func (s *source) image(ctx context.Context, digest v1.Hash) (v1.Image, error) {
+	manifest, err := s.get(ctx, s.repository.Digest(digest.String()))
+	if err != nil {
+		return nil, err
+	}
+	return manifest.Image()
+}
+
 func (s *source) pull(ctx context.Context, reference name.Reference) error {
-	top, err := remote.Get(reference, s.client.Options(ctx)...)
+	top, err := s.get(ctx, reference)
 	if err != nil {
 		return err
 	}
-	s.images, s.damage = nil, nil
 	if err := s.requireKnown(ctx, top.Digest); registry.IsUnreachable(err) {
 		return err
 	} else if err != nil {
@@ -83,13 +96,13 @@ func (s *source) pull(ctx context.Context, reference name.Reference) error {
 		s.images = []v1.Image{image}
 		return err
 	}
-	index, err := v1.ParseIndexManifest(strings.NewReader(string(top.Manifest)))
+	index, err := v1.ParseIndexManifest(bytes.NewReader(top.Manifest))
 	if err != nil {
 		return err
 	}
 	for _, entry := range index.Manifests {
 		if entry.Platform == nil || entry.Platform.OS == "linux" {
-			image, err := remote.Image(s.repository.Digest(entry.Digest.String()), s.client.Options(ctx)...)
+			image, err := s.image(ctx, entry.Digest)
 			if s.images = append(s.images, image); err != nil {
 				return err
 			}
@@ -103,7 +116,7 @@ func (s *source) pull(ctx context.Context, reference name.Reference) error {
 
 // requireKnown checks a manifest that came by tag, which names no digest: changed, it is one that the registry was never given.
 func (s *source) requireKnown(ctx context.Context, digest v1.Hash) error {
-	_, err := remote.Get(s.repository.Digest(digest.String()), s.client.Options(ctx)...)
+	_, err := s.get(ctx, s.repository.Digest(digest.String()))
 	if registry.IsNotFound(err) {
 		return fmt.Errorf("the registry serves %s, which it was never given", digest)
 	}
@@ -123,67 +136,3 @@ func (s *source) contents(ctx context.Context, image v1.Image) (config *v1.Confi
 	return config, layers, err
 }
 
-// readAttachments reads the referrers of the kinds that we attach, each against its digest, and returns the SBOMs.
-func (s *source) readAttachments(ctx context.Context, image v1.Image) (sboms [][]byte, err error) {
-	digest, err := image.Digest()
-	if err != nil {
-		return nil, err
-	}
-	err = s.retry(ctx, func() error {
-		referrers, err := s.referrers(ctx, digest)
-		sboms = nil
-		for _, entry := range referrers {
-			if err == nil && (entry.ArtifactType == sbom.MediaType || entry.ArtifactType == inTotoType) {
-				var document []byte
-				if document, err = s.readAttachment(ctx, entry.Digest); entry.ArtifactType == sbom.MediaType && sbom.IsOurs(document) {
-					sboms = append(sboms, document)
-				}
-			}
-		}
-		return err
-	})
-	return sboms, err
-}
-
-func (s *source) referrers(ctx context.Context, subject v1.Hash) ([]v1.Descriptor, error) {
-	// A registry with no API for referrers keeps their list under this tag.
-	list, err := remote.Get(s.repository.Tag(subject.Algorithm+"-"+subject.Hex), s.client.Options(ctx)...)
-	if err == nil {
-		err = s.requireKnown(ctx, list.Digest)
-	}
-	if err != nil && !registry.IsNotFound(err) {
-		return nil, err
-	}
-	index, err := remote.Referrers(s.repository.Digest(subject.String()), s.client.Options(ctx)...)
-	if err != nil {
-		return nil, err
-	}
-	listed, err := index.IndexManifest()
-	if err != nil {
-		return nil, err
-	}
-	return listed.Manifests, nil
-}
-
-// readAttachment returns the last of a referrer's blobs, which is its document.
-func (s *source) readAttachment(ctx context.Context, digest v1.Hash) (document []byte, err error) {
-	artifact, err := remote.Image(s.repository.Digest(digest.String()), s.client.Options(ctx)...)
-	if err != nil {
-		return nil, err
-	}
-	if _, err := artifact.RawConfigFile(); err != nil {
-		return nil, err
-	}
-	layers, err := artifact.Layers()
-	for _, layer := range layers {
-		var content io.ReadCloser
-		if content, err = layer.Compressed(); err != nil {
-			break
-		}
-		document, err = io.ReadAll(io.LimitReader(content, filetree.MaxReadSize))
-		if err = errors.Join(err, content.Close()); err != nil {
-			break
-		}
-	}
-	return document, err
-}

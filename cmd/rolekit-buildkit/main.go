@@ -9,6 +9,7 @@ import (
 	"os/signal"
 	"syscall"
 
+	"github.com/sirupsen/logrus"
 	"golang.org/x/term"
 
 	"rolekit/internal/buildkit"
@@ -29,6 +30,7 @@ func run(job solve.Job) solve.Result {
 	if job.Release != command.Version {
 		return solve.Result{Error: fmt.Sprintf("rolekit is %s and rolekit-buildkit %s; install both from one release", job.Release, command.Version)}
 	}
+	logrus.SetLevel(logrus.ErrorLevel) // the client warns of file system features that nothing here uses
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	digest, err := buildkit.Build(ctx, job, os.Stderr)

@@ -59,7 +59,7 @@ func stepRequest(ctx context.Context, job solve.Job) (request, error) {
 	if job.NoCache {
 		run = append(run, llb.IgnoreCache)
 	}
-	base := llb.OCILayout("role@"+step.Base, llb.OCIStore("", storeName), platform, llb.WithCustomName("the layers below "+job.Name))
+	base := llb.OCILayout("rolekit/role@"+step.Base, llb.OCIStore("", storeName), platform, llb.WithCustomName("the layers below "+job.Name))
 	definition, err := base.Run(run...).Root().Marshal(ctx, platform)
 	return request{definition, client.SolveOpt{OCIStores: map[string]content.Store{storeName: store}}}, err
 }

@@ -74,7 +74,9 @@ func (g golang) Resolve(ctx context.Context, r Request) (string, []roles.Pin, er
 				return strings.TrimPrefix(pin.Version, "v"), []roles.Pin{pin}, nil
 			}
 		}
-		first = cmp.Or(first, err)
+		if first == nil || IsUnavailable(first) && !IsUnavailable(err) { // a module that exists has more to say
+			first = err
+		}
 	}
 	return "", nil, first
 }
