@@ -58,6 +58,7 @@ func TestBuildKit(t *testing.T) {
 		b.Setenv("TOKEN="+secret, "OTHER=other-value")
 		b.Role(`steps.login = { secrets = ["TOKEN"], run = 'echo "got $TOKEN."; printf %.6s $TOKEN; sleep 1; echo ${TOKEN#??????}; echo ${#TOKEN}$OTHER >/length' }`)
 		b.Fail("rolekit build role").Says("pass --secret TOKEN")
+		b.Expect(2, b.Command("rolekit", "build", "role", "--secret", "TOKEN="+secret)).Says("does not belong on a command line", "!"+secret)
 		b.Run("rolekit build role --secret TOKEN --secret OTHER; rolekit sbom role; skopeo inspect --config oci:demo.oci; rolekit run role --engine bwrap -- cat /length").Says("got ***.", "17\n", "!s3cret", "!value-0815", "!other-value")
 		b.Role(`steps.leak = { secrets = ["TOKEN"], run = 'echo "token=$TOKEN" >/root/.npmrc' }`)
 		b.Fail("echo $TOKEN >file; rolekit build role --secret id=TOKEN,src=file --cache-to "+registry.Host+"/leaked").Says("wrote the secret TOKEN", "!"+secret)

@@ -1,6 +1,7 @@
 package provision
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path"
@@ -41,7 +42,7 @@ type Image struct {
 
 // Image returns the plan as layers: one for each part, then the guidance and the receipt.
 func (p *Plan) Image() Image {
-	image := Image{Base: p.baseImage, Config: p.imageConfig(), Role: p.role}
+	image := Image{Base: p.baseImage, Config: p.imageConfig(), Role: cmp.Or(p.role, &roles.Role{Name: p.Role, Description: p.Description})}
 	for _, part := range p.Parts {
 		image.Layers = append(image.Layers, Layer{part.Name, part.Name + " " + part.Listing, part.files})
 	}

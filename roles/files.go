@@ -56,6 +56,7 @@ func (r *Role) readSkill(name string) (skill Skill, err error) {
 	if skill.Files, err = owner.copy(r.Skills[name]); err != nil {
 		return skill, at.Errorf("%w", err)
 	}
+	delete(skill.Files, ".rolekit") // the marker of an installed skill that was copied back
 	file := filepath.Join(r.Skills[name], SkillFile)
 	if skill.Files[SkillFile].Kind == 0 {
 		return skill, at.Errorf("%s does not exist; a skill is a folder with that file", owner.show(file))

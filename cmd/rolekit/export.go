@@ -27,8 +27,12 @@ func exportJackinCommand() *cobra.Command {
 	cmd.Flags().StringVar(&options.Construct, "construct", "", "start from this `TAG` of jackin's construct image")
 	cmd.Flags().StringVar(&options.Image, "image", "", "take the tools from the role's pushed `REF`, and keep them out of the repository")
 	cmd.Flags().BoolVar(&options.Force, "force", false, "replace a Dockerfile and a jackin.role.toml of your own")
+	platforms := &platformFlag{}
+	cmd.Flags().Var(platforms, "platform", "write the tools for these platforms (default the manifest's)")
 	return onRole(cmd, func(role *roles.Role, rest []string) error {
-		options.Options = flags.get()
+		if options.Options = flags.get(); len(platforms.values) > 0 {
+			role.Platforms = platforms.values
+		}
 		files, err := provision.ExportJackin(cmd.Context(), role, rest[0], options)
 		if err != nil {
 			return err

@@ -9,7 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"rolekit/images"
 	"rolekit/internal/command"
 	"rolekit/internal/progress"
 	"rolekit/provision"
@@ -56,7 +55,6 @@ func loadRole(ref string) (*roles.Role, error) {
 type planFlags struct {
 	cmd     *cobra.Command
 	options provision.Options
-	builder *images.BuildKit
 }
 
 func (f *planFlags) withOffline() *planFlags {
@@ -84,7 +82,6 @@ func addPlanFlags(cmd *cobra.Command) *planFlags {
 func (f *planFlags) get() provision.Options {
 	if f.options.Progress == nil {
 		f.options.Progress = progress.New(f.cmd.ErrOrStderr())
-		f.finishBuildKit()
 	}
 	return f.options
 }

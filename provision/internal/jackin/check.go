@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -56,14 +57,29 @@ func Check(dir string) (Report, error) {
 			c.Risky = append(c.Risky, risky.InScript(textfile.Position{File: c.path(hook[1])}, text, nil)...)
 		}
 	}
-	err = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && entry.Name() == ".git" {
-			return fs.SkipDir
-		}
-		c.require(err != nil || path == dir || entry.Type() != fs.ModeSymlink, textfile.Position{File: path}, "replace it with a real file", "jackin builds no repository that holds a symlink")
-		return err
-	})
+	links, err := symlinksIn(dir)
+	for _, link := range links {
+		c.require(false, textfile.Position{File: link}, "replace it with a real file", "jackin builds no repository that holds a symlink")
+	}
 	return c.Report, err
+}
+
+// symlinksIn leaves out those that git ignores, which no clone has.
+func symlinksIn(dir string) (links []string, err error) {
+	listed, _ := exec.Command("git", "-C", dir, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory").Output() //nolint:noctx // it is local and brief; without git, nothing is ignored
+	ignored := append(strings.Split(strings.ReplaceAll(string(listed), "/\x00", "\x00"), "\x00"), ".git")
+	err = fs.WalkDir(os.DirFS(dir), ".", func(name string, entry fs.DirEntry, err error) error {
+		switch isIgnored := slices.Contains(ignored, name); {
+		case err != nil:
+			return err
+		case isIgnored && entry.IsDir():
+			return fs.SkipDir
+		case !isIgnored && entry.Type() == fs.ModeSymlink:
+			links = append(links, filepath.Join(dir, name))
+		}
+		return nil
+	})
+	return links, err
 }
 
 func (c *checker) require(ok bool, at textfile.Position, fix, format string, args ...any) {
