@@ -11,6 +11,7 @@ import (
 
 // The two Dockerfiles start with the same lines. They read the very files that rolekit has downloaded from a cache mount,
 // drop the same documentation and sources, and start from a base that BuildKit has already unpacked.
+// ROUND, also as a file, keeps BuildKit from reusing an earlier round's work.
 const (
 	withDownloads = "RUN --mount=type=cache,id=downloads,target=/downloads "
 	debianStage   = `FROM base AS debian
@@ -20,14 +21,17 @@ ARG ROUND
  && printf 'path-exclude=/usr/src/rustc-*/%s/*\n' compiler src >>/etc/dpkg/dpkg.cfg.d/slim \
  && DEBIAN_FRONTEND=noninteractive dpkg --force-unsafe-io --install /downloads/*.deb >/dev/null
 `
-	condaTool = withDownloads + "for file in /downloads/%[1]s/*; do cp $file /tmp/ && /downloads/micromamba package extract /tmp/${file##*/} /tmp/one && mkdir -p /opt/%[1]s && cp -al /tmp/one/. /opt/%[1]s/ --remove-destination && rm -r /tmp/*; done\n"
-	npmTool   = "ARG AST_GREP\n" + withDownloads + "mkdir /opt/ast-grep && for file in /downloads/ast-grep/*-$AST_GREP.tgz; do tar -xzf $file -C /opt/ast-grep --exclude package/sg; done\n"
+	condaTool = withDownloads + "for file in /downloads/%[1]s/*; do cp $file /tmp/ && /downloads/micromamba package extract /tmp/${file##*/} /tmp/one && mkdir -p /opt/%[1]s && cp -al /tmp/one/. /opt/%[1]s/ --remove-destination && rm -r /tmp/*; done; echo $ROUND >/opt/%[1]s/round\n"
+	npmTool   = "ARG AST_GREP\n" + withDownloads + "mkdir /opt/ast-grep && for file in /downloads/ast-grep/*-$AST_GREP.tgz; do tar -xzf $file -C /opt/ast-grep --exclude package/sg; done; echo $ROUND >/opt/ast-grep/round\n"
 )
 
 func dockerfiles() map[string]string {
 	nextest, ripgrep := fmt.Sprintf(condaTool, "cargo-nextest"), fmt.Sprintf(condaTool, "ripgrep")
 	stage := func(name, lines string) string { return "FROM base AS " + name + "\nUSER root\nARG ROUND\n" + lines }
-	const ours = "COPY %[1]s rolekit roleindex /usr/local/bin/\nCOPY %[1]s guidance.md /home/agent/.claude/CLAUDE.md\n"
+	ours := "COPY %[1]s rolekit roleindex /usr/local/bin/\n"
+	for path := range strings.FieldsSeq(".claude/CLAUDE.md .codex/AGENTS.md .config/AGENTS.md .config/opencode/AGENTS.md .kimi-code/AGENTS.md .grok/AGENTS.md .gemini/GEMINI.md .copilot/copilot-instructions.md") {
+		ours += "COPY %[1]s guidance.md /home/agent/" + path + "\n"
+	}
 	return map[string]string{
 		// As roles are written: a layer for each tool, the least often changed first.
 		"layered": debianStage + nextest + ripgrep + npmTool + fmt.Sprintf(ours, ""),

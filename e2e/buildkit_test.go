@@ -20,7 +20,7 @@ user = "agent"
 run = 'mkdir .claude; echo "from a step as $(id -un)" >.claude/CLAUDE.md'
 `
 
-const secret = "s3cret-value-0815" //nolint:gosec // it opens nothing
+const secret = "s3cret-value-0815"
 
 func TestBuildKit(t *testing.T) {
 	t.Parallel()

@@ -135,4 +135,3 @@ func (s *source) contents(ctx context.Context, image v1.Image) (config *v1.Confi
 	}
 	return config, layers, err
 }
-

@@ -34,7 +34,7 @@ type pinner struct {
 
 	mu        sync.Mutex
 	lock      *roles.Lock
-	inherited []*roles.Lock
+	inherited func() ([]*roles.Lock, error) // read only when a pin is missing
 	stored    string
 	renew     map[string]renewal
 	renewed   map[Pinned]bool // by name and platform
@@ -63,9 +63,8 @@ func newPinner(role *roles.Role, session *sources.Session, options Options) (*pi
 			p.lock = side
 		}
 	}
-	p.stored = p.lock.String()
-	p.inherited, err = role.InheritedLocks()
-	return p, err
+	p.stored, p.inherited = p.lock.String(), sync.OnceValues(role.InheritedLocks)
+	return p, nil
 }
 
 // baseTool gives a Dockerfile a version, so that an edit makes its pins stale.
@@ -119,7 +118,11 @@ func (p *pinner) get(tool roles.Tool, platform roles.Platform, resolve resolveFu
 	case p.locked:
 		return entry, fmt.Errorf("%s, which --locked refuses; run `rolekit lock`", reason)
 	}
-	if inherited, ok := p.inherit(request, platform); ok {
+	locks, err := p.inherited()
+	if err != nil {
+		return entry, err
+	}
+	if inherited, ok := p.inherit(locks, request, platform); ok {
 		return p.record(tool, platform, inherited.Version, inherited.Files[platform])
 	}
 	if tool.Scheme() != "path" && tool.Scheme() != "oci" && p.session.Cache.Online(tool.Name) != nil {
@@ -149,10 +152,10 @@ func (p *pinner) lookup(tool roles.Tool, platform roles.Platform) (entry roles.E
 }
 
 // inherit looks for the pins in the locks of the roles that this one extends.
-func (p *pinner) inherit(tool roles.Tool, platform roles.Platform) (roles.Entry, bool) {
+func (p *pinner) inherit(locks []*roles.Lock, tool roles.Tool, platform roles.Platform) (roles.Entry, bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	for _, lock := range p.inherited {
+	for _, lock := range locks {
 		sameBase := slices.Equal(lock.Base.Files[platform], p.lock.Base.Files[platform])
 		if p.renew[tool.Name] == 0 && missing(lock, tool, platform) == "" && (sameBase || !isDebian(tool)) {
 			return entryOf(lock, tool.Name), true

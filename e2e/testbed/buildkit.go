@@ -16,7 +16,7 @@ func (b *Bed) StartBuildKit(snapshotter string, registry *Registry) (withTLS str
 		b.Skip("buildkitd needs root")
 	}
 	b.Write("buildkitd.toml", fmt.Sprintf("[registry.%q]\nhttp = false\n", registry.Host)) // it takes loopback for plain HTTP
-	root, err := os.MkdirTemp("", "buildkit-") // the bed's own path may be too long for a socket
+	root, err := os.MkdirTemp("", "buildkit-")                                             // the bed's own path may be too long for a socket
 	b.Must(err)
 	b.Cleanup(func() { b.Must(os.RemoveAll(root)) })
 	socket := "unix://" + filepath.Join(root, "socket")

@@ -15,7 +15,7 @@ import (
 )
 
 // Password is that of the registry's one user, "tester".
-const Password = "open-sesame-4711" //nolint:gosec // of a server on loopback
+const Password = "open-sesame-4711"
 
 // Registry is Debian's docker-registry on loopback, with TLS and a login that a credential helper holds.
 type Registry struct {

@@ -73,6 +73,11 @@ func Stat(path string) (File, error) {
 	return file, err
 }
 
+// Known is Stat for a regular file whose digest is at hand.
+func Known(path string, mode uint32, size int64, digest string) File {
+	return File{Kind: Regular, Mode: mode, Size: size, SHA256: digest, store: path}
+}
+
 // Portable returns the file as root's, with a mode that no umask or packager changes.
 func (f File) Portable() File {
 	f.UID, f.GID = 0, 0

@@ -68,6 +68,9 @@ type alternative struct {
 func findAlternatives(script string) []alternative {
 	var found []alternative
 	for line := range strings.Lines(strings.ReplaceAll(script, "\\\n", " ")) {
+		if !strings.Contains(line, "--install") {
+			continue
+		}
 		words := strings.Fields(strings.NewReplacer(`"`, "", "'", "", ";", " ").Replace(line))
 		i := slices.Index(words, "--install")
 		if i < 1 || len(words) < i+5 || !slices.Contains(words[:i], "update-alternatives") || strings.HasPrefix(words[0], "#") {

@@ -26,7 +26,7 @@ func (builtin) Resolve(context.Context, Request) (string, []roles.Pin, error) {
 	return command.Version, nil, nil
 }
 
-func (builtin) Unpack(_ context.Context, r Request, _ []roles.Pin) (Package, error) {
+func (builtin) Unpack(ctx context.Context, r Request, _ []roles.Pin) (Package, error) {
 	name := r.Tool.Package()
 	if name == RustLint {
 		return rustLint(r.Tool), nil
@@ -50,7 +50,7 @@ func (builtin) Unpack(_ context.Context, r Request, _ []roles.Pin) (Package, err
 	}
 	for _, candidate := range candidates {
 		if target, err := filepath.EvalSymlinks(candidate); candidate != "" && err == nil && platformOf(target) == r.Platform {
-			file, err := filetree.Stat(target)
+			file, err := r.Cache.Program(ctx, target)
 			files := filetree.Tree{name: file}
 			return Package{Files: files, Licenses: map[string]string{name: command.License}, Linked: goModulesIn(files)}, err
 		}
