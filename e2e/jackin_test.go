@@ -9,7 +9,7 @@ import (
 // construct stands in for jackin's base image: Debian 13 with this machine's mirror, and the user agent.
 const construct = `mkdir -p construct; cp /etc/ssl/certs/ca-certificates.crt construct/certificates
 mirror=$(grep -rhoE 'https?://[^ ]+/debian/?( |$)' /etc/apt/sources.list /etc/apt/sources.list.d 2>/dev/null | head -n 1)
-echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >construct/sources
+printf 'deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] %s %s main\n' $mirror trixie ${mirror%/}-security trixie-security >construct/sources
 apt-config dump | grep -iE '^Acquire::(https?::Proxy|Check-Valid)' >construct/settings || true
 cat >construct/rolekit.toml <<END
 schema = 1

@@ -41,6 +41,9 @@ func Adopt(dir string, canCopy func(target string) bool) (body string, left []Le
 	if err != nil {
 		return "", nil, err
 	}
+	if r.Dockerfile == "" {
+		return "", nil, r.at().Errorf(`it names no Dockerfile; add dockerfile = "Dockerfile"`)
+	}
 	text, err := r.read(r.Dockerfile)
 	if err != nil {
 		return "", nil, r.at("dockerfile").Errorf("%w", err)

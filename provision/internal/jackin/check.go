@@ -1,6 +1,7 @@
 package jackin
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -88,11 +89,13 @@ func (c *checker) require(ok bool, at textfile.Position, fix, format string, arg
 	}
 }
 
-// number returns the N of v1alphaN, or zero.
+// number returns the N of v1alphaN, or zero for what is no version. A manifest with none is as old as the first.
 func (m manifest) number() int {
-	digits, isAlpha := strings.CutPrefix(m.Version, versionPrefix)
+	digits, isAlpha := strings.CutPrefix(cmp.Or(m.Version, versionPrefix+"1"), versionPrefix)
 	if number, err := strconv.Atoi(digits); isAlpha && err == nil {
 		return number
+	} else if m.Version == "v1" || strings.HasPrefix(m.Version, "v1beta") {
+		return newestVersion + 1
 	}
 	return 0
 }

@@ -130,7 +130,9 @@ func (e Export) update(m manifest) (manifest, error) {
 		}
 	}
 	const usualVersion = 4 // the first with every agent
-	m.Version = fmt.Sprint(versionPrefix, max(m.number(), m.neededVersion(), usualVersion))
+	if needed := max(m.neededVersion(), usualVersion); m.number() < needed {
+		m.Version = fmt.Sprint(versionPrefix, needed)
+	}
 	return m, nil
 }
 

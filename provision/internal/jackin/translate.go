@@ -61,7 +61,7 @@ func (a *adoption) install(command shellscript.Command) bool {
 	}
 	harmless := []string{"-y", "--yes", "-q", "-qq", "--no-install-recommends", "--locked", "--force", "-g", "--global", "--ignore-scripts"}
 	if slices.ContainsFunc(command.Words, func(word string) bool {
-		return strings.HasPrefix(word, "-") && !slices.Contains(harmless, word) || strings.ContainsAny(word, "$=*") || strings.HasPrefix(word, ".") || strings.Contains(word, "://")
+		return strings.HasPrefix(word, "-") && !slices.Contains(harmless, word) || strings.ContainsFunc(word, isOdd) || strings.HasPrefix(word, ".") || strings.Contains(word, "://")
 	}) || len(command.Operands()) < 2 {
 		return false
 	}
@@ -78,6 +78,9 @@ func (a *adoption) install(command shellscript.Command) bool {
 	}
 	return true
 }
+
+// isOdd picks what no package's name or version holds.
+func isOdd(r rune) bool { return r <= ' ' || r > '~' || strings.ContainsRune(`$=*,"\`, r) }
 
 func (a *adoption) addTool(scheme, spec, version string) {
 	if i := strings.LastIndexByte(spec, '@'); i > 0 {
