@@ -26,7 +26,7 @@ func TestBuildKit(t *testing.T) {
 	t.Parallel()
 	b := testbed.New(t)
 	registry := b.StartRegistry()
-	withTLS := b.StartBuildKit("native", registry)
+	withTLS := b.StartBuildKit("auto", registry)
 	b.Write("role/hello", "#!/bin/sh\necho hello")
 	b.Write("role/late", "#!/bin/sh\necho late")
 	const noDaemon = "BUILDKIT_HOST=unix:///none "

@@ -27,8 +27,8 @@ type source struct {
 
 // IsReference reports whether a location is a registry's, and no path. A mistyped path must not be asked of a registry.
 func IsReference(location string) bool {
-	if strings.HasPrefix(location, "docker://") {
-		return true
+	if scheme, _, isURL := strings.Cut(location, "://"); isURL {
+		return scheme == "docker"
 	}
 	if _, err := os.Lstat(location); err == nil || strings.IndexAny(location, "./~") == 0 || strings.HasSuffix(location, ".oci") || strings.HasSuffix(location, ".tar") {
 		return false

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"rolekit/internal/filetree"
 	"rolekit/provision/internal/jackin"
@@ -43,8 +42,12 @@ func VerifyJackin(dir string) (verdict Verdict, isRepository bool, err error) {
 		return verdict, false, nil
 	}
 	report, err := jackin.Check(dir)
-	drift := slices.Concat([]Drift{}, asDrift(jackinRule, report.Broken), asDrift(riskyCommand, report.Risky))
-	return Verdict{Role: dir, OK: len(drift) == 0, Drift: append([]Drift{}, drift...), Notes: []string{}}, true, err
+	drift := driftIn(report)
+	return Verdict{Role: dir, OK: len(drift) == 0, Drift: drift, Notes: []string{}}, true, err
+}
+
+func driftIn(report jackin.Report) []Drift {
+	return append(append([]Drift{}, asDrift(jackinRule, report.Broken)...), asDrift(riskyCommand, report.Risky)...)
 }
 
 func (v *verifier) checkJackin() error {
@@ -52,12 +55,7 @@ func (v *verifier) checkJackin() error {
 		return nil
 	}
 	report, err := jackin.Check(v.role.Dir())
-	// The role's own steps and Dockerfile are in an export too.
-	for _, drift := range append(asDrift(jackinRule, report.Broken), asDrift(riskyCommand, report.Risky)...) {
-		if !slices.Contains(v.verdict.Drift, drift) {
-			v.verdict.Drift = append(v.verdict.Drift, drift)
-		}
-	}
+	v.addNew(driftIn(report)) // jackin's Dockerfile may be the role's base too
 	current, reading := fingerprint(v.role)
 	if report.ExportOf != "" && report.ExportOf != current {
 		v.drift(staleTarget, report.ExportAt.String(), "it was exported from another manifest, lock or guidance", "run `rolekit export jackin`")

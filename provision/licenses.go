@@ -73,11 +73,7 @@ func (v *verifier) checkLicenses(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		for _, drift := range plan.licenseDrift() {
-			if !slices.Contains(v.verdict.Drift, drift) {
-				v.verdict.Drift = append(v.verdict.Drift, drift)
-			}
-		}
+		v.addNew(plan.licenseDrift())
 	}
 	return nil
 }

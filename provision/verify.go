@@ -62,6 +62,15 @@ func (v *verifier) drift(kind, where, problem, fix string) {
 	v.verdict.Drift = append(v.verdict.Drift, Drift{kind, where, problem, fix})
 }
 
+// addNew adds the drift that is not there yet.
+func (v *verifier) addNew(found []Drift) {
+	for _, drift := range found {
+		if !slices.Contains(v.verdict.Drift, drift) {
+			v.verdict.Drift = append(v.verdict.Drift, drift)
+		}
+	}
+}
+
 func (v *verifier) note(format string, args ...any) {
 	v.verdict.Notes = append(v.verdict.Notes, fmt.Sprintf(format, args...))
 }
