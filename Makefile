@@ -58,7 +58,7 @@ dist-%: cross
 ## test: every test, on real packages, agent CLIs, registries and images
 test: build .tools/ready
 	$(MAKE) cross
-	go test -count=1 -timeout 18m ./...
+	go test -count=1 -timeout 30m ./...
 
 ## test-quick: the tests that need nothing but Go
 test-quick:
