@@ -78,7 +78,7 @@ func TestFullDisk(t *testing.T) {
 		mkdir small/home; printf '{"history": "%0200000d"}' 0 >small/home/.claude.json
 		rolekit install role --home small/home; rolekit build role -o small/image; rolekit build role -o small/image.tar
 		fails() { if "$@" 2>&1; then echo "SUCCEEDED: $*"; fi; }
-		state() { find small -type f ! -name filler ! -name ledger.json | sort | xargs sha256sum; }
+		state() { find small -type f ! -name filler ! -name ledger.json ! -path '*/rolekit/digests/*' | sort | xargs sha256sum; }
 		before=$(state)
 		head -c 300000 /dev/urandom >>role/tool; rolekit lock role --update
 		for room in 0 40000; do

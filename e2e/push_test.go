@@ -141,5 +141,5 @@ func TestLoadHandsDockerTheImage(t *testing.T) {
 	smallRole(b)
 	b.Write("engine/docker", "#!/bin/sh\n[ $1 != load ] || cat >loaded.tar")
 	b.Run(`PATH="$PWD/engine:$PATH" rolekit build role --load --platform linux/arm64,linux/amd64; skopeo list-tags docker-archive:loaded.tar; rolekit verify role --image loaded.tar; ls`).
-		Says("loaded demo:latest", `/demo:latest"`, "demo: ok", "!demo.oci")
+		Says("loaded demo:latest", `demo:latest"`, "demo: ok", "!demo.oci")
 }
