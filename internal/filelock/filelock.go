@@ -40,6 +40,9 @@ func Dir(ctx context.Context, dir string) (release func(), err error) {
 	return release, err
 }
 
+// Alone is Dir for work that need not be done twice at once: it fails where that would wait.
+func Alone(dir string) (release func(), err error) { return try(dir, syscall.LOCK_EX) }
+
 // Use marks a folder as in use, by any number of processes, until release.
 func Use(dir string) (release func(), err error) { return try(dir, syscall.LOCK_SH) }
 

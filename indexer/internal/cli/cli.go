@@ -21,7 +21,7 @@ import (
 func Root() *cobra.Command {
 	root := &cobra.Command{Use: "roleindex", Short: "Answer questions about a workspace's code from its symbol graph"}
 	root.PersistentFlags().String("root", "", "the workspace's `DIR` (default the enclosing repository)")
-	root.AddCommand(serveCommand(), hookCommand())
+	root.AddCommand(serveCommand(), hookCommand(), indexCommand(), importCommand())
 	root.AddCommand(questionCommands()...)
 	return root
 }

@@ -16,9 +16,9 @@ func questionCommands() []*cobra.Command {
 	outline := ask("outline FILE", "List a file's definitions", query.Any((*source).Outline), paged, depth)
 	outline.Aliases = []string{"get-outline"}
 	return []*cobra.Command{
-		ask("index", "Bring the index up to date, as every query also does", query.Any((*source).Status), wait),
 		ask("health", "Describe the index, and the files that it skipped", query.Any((*source).Health), paged),
-		ask("search WORDS...", "Find symbols by the words in their names, signatures and docs", query.Any((*source).Search), paged, within, kind),
+		ask("search WORDS...", "Find symbols by name, by their words, and by meaning", query.Any((*source).Search), paged, within, kind),
+		ask("similar NAME|WORDS...", "Find the symbols that are most like a named one, or a description", query.Any((*source).Similar), paged, within, kind),
 		ask("lookup NAME", "Say where a symbol is defined", query.Any((*source).Lookup), paged, within, kind),
 		outline,
 		ask("read NAME|PATH", "Print a symbol's source, a file, or PATH:FIRST-LAST", query.Any((*source).Read), paged),
@@ -78,8 +78,4 @@ func budget(flags *pflag.FlagSet, request *query.Request) {
 func nodeFilter(flags *pflag.FlagSet, request *query.Request) {
 	flags.StringVar(&request.Subject, "query", "", "only nodes whose names hold this `TEXT`")
 	flags.StringVar(&request.Kind, "node-type", "", "only nodes of this `TYPE`, such as Class or Method")
-}
-
-func wait(flags *pflag.FlagSet, _ *query.Request) {
-	flags.Bool("wait", true, "return once the index is whole, as it always does")
 }

@@ -7,6 +7,8 @@ import (
 	"rolekit/indexer/internal/graph"
 )
 
+const confirmedBit = 1 << 2
+
 // ByTarget yields the runs of edges that have one target.
 func ByTarget(edges []graph.Edge) iter.Seq[[]graph.Edge] {
 	return func(yield func([]graph.Edge) bool) {
@@ -27,7 +29,11 @@ func Edges(edges []graph.Edge) []byte {
 	for run := range ByTarget(edges) {
 		blob = appendInts(binary.LittleEndian.AppendUint64(blob, uint64(run[0].Target)), len(run))
 		for _, edge := range run {
-			blob = appendInts(binary.LittleEndian.AppendUint64(blob, uint64(edge.Source)), int(edge.Line), int(edge.Kind)<<2|int(edge.Confidence))
+			how := int(edge.Kind)<<3 | int(edge.Confidence)
+			if edge.IsConfirmed {
+				how |= confirmedBit
+			}
+			blob = appendInts(binary.LittleEndian.AppendUint64(blob, uint64(edge.Source)), int(edge.Line), how)
 		}
 	}
 	return seal(blob)
@@ -40,7 +46,7 @@ func AppendEdges(edges []graph.Edge, blob []byte) ([]graph.Edge, error) {
 		target := r.key()
 		for range r.int() {
 			source, line, how := r.key(), r.int(), r.int()
-			edges = append(edges, graph.Edge{Source: source, Target: target, Line: int32(line), Kind: graph.EdgeKind(how >> 2), Confidence: graph.Confidence(how & 3)})
+			edges = append(edges, graph.Edge{Source: source, Target: target, Line: int32(line), Kind: graph.EdgeKind(how >> 3), Confidence: graph.Confidence(how & 3), IsConfirmed: how&confirmedBit != 0})
 		}
 	}
 	return edges, err

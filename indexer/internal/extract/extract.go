@@ -96,7 +96,7 @@ func (r *Reader) Read(parser *syntax.Parser, name, text string) (*graph.File, er
 	}
 	e.File.Symbols = []graph.Symbol{{Name: path.Base(name), Class: graph.Source, Flags: graph.Exported | graph.Generated.When(isGenerated(text))}}
 	e.File.Details = []graph.Detail{{Kind: "file", Line: 1, EndLine: e.lineAt(max(len(text)-1, 0)), Depth: -1}}
-	e.spans = []span{{0, len(text)}}
+	e.spans, e.File.Extents = []span{{0, len(text)}}, []graph.Extent{{End: int32(len(text)), Name: graph.Nowhere}}
 	if r.spec.Begin != nil {
 		r.spec.Begin(e)
 	}

@@ -50,7 +50,7 @@ func Spelling(node syntax.Node) string {
 // Use records a site.
 func (e *Extractor) Use(kind graph.EdgeKind, at syntax.Node, expr *graph.Expr) *graph.Expr {
 	if expr != nil {
-		e.File.Sites = append(e.File.Sites, graph.Site{Kind: kind, From: e.Scope, Line: int32(e.Line(at)), Expr: expr})
+		e.File.Sites = append(e.File.Sites, graph.Site{Kind: kind, From: e.Scope, Line: int32(e.Line(at)), Offset: siteOffset(at, expr), Expr: expr})
 	}
 	return expr
 }

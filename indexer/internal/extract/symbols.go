@@ -47,6 +47,7 @@ func (e *Extractor) Define(definition Definition, inside func()) {
 		end = definition.Body.Start()
 	}
 	index := e.add(definition, span{definition.Node.Start(), definition.Node.End()}, end)
+	e.File.Extents[index].Name = nameOffset(definition.Node, definition.Name)
 	if symbol := &e.File.Symbols[index]; !e.AtTop() {
 		e.locals = append(e.locals, local{name: symbol.Name, value: &graph.Expr{Op: graph.OpSymbol, Name: symbol.Name, Scope: index}, space: symbol.Space, block: e.block, isDeclared: true})
 		if e.inClosure {
@@ -106,6 +107,7 @@ func (e *Extractor) add(d Definition, whole span, signatureEnd int) int32 {
 	if prefix := cmp.Or(d.Receiver, e.Detail().Local); prefix != "" {
 		detail.Local = prefix + e.reader.spec.Separator + d.Name
 	}
+	e.File.Extents = append(e.File.Extents, graph.Extent{Start: int32(whole.start), End: int32(whole.end), Name: graph.Nowhere})
 	detail.Doc, whole.start = e.takeDoc(whole.start)
 	e.File.Symbols = append(e.File.Symbols, graph.Symbol{
 		Name: d.Name, Class: d.Class, Flags: flags, Space: cmp.Or(d.Space, usualSpace(d.Class)), Parent: e.Scope, Overload: d.Overload,
@@ -145,6 +147,7 @@ func (e *Extractor) Defined(scope int32, name string) (index int32, ok bool) {
 // Extend makes the symbol that the walk is in reach to the end of a node.
 func (e *Extractor) Extend(node syntax.Node) {
 	e.spans[e.Scope].end, e.Detail().EndLine = node.End(), e.lineAt(node.End()-1)
+	e.File.Extents[e.Scope].End = int32(node.End())
 }
 
 // Overload is Define for a function that earlier signatures may have begun. They and it are one symbol.

@@ -12,6 +12,8 @@ type File struct {
 	Sites    []Site
 	// Details are by the index of their symbol. Resolution needs none.
 	Details []Detail
+	// Extents are by that index too. They are not stored.
+	Extents []Extent
 	// Trouble says why the file may have more symbols than were found.
 	Trouble string
 }
@@ -74,8 +76,16 @@ type Site struct {
 	Kind EdgeKind
 	From int32 // the symbol around it
 	Line int32
-	Expr *Expr
+	// Offset is that of its name in the text, or Nowhere. It is not stored.
+	Offset int32
+	Expr   *Expr
 }
+
+// Nowhere is the Offset of a site that no compiler can be asked about.
+const Nowhere int32 = -1
+
+// Extent is where a definition is in its text: from after its doc comment to its end, and its name.
+type Extent struct{ Start, End, Name int32 }
 
 // Manifest is what a project's file says about names.
 type Manifest struct {

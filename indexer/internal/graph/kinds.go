@@ -135,4 +135,5 @@ type Edge struct {
 	Line           int32
 	Kind           EdgeKind
 	Confidence     Confidence
+	IsConfirmed    bool // by a compiler
 }

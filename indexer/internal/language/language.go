@@ -2,6 +2,7 @@
 package language
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -25,6 +26,12 @@ type Language struct {
 	// ShareManifest lists a project where other files will look for it. It may be nil.
 	ShareManifest func(*graph.File) []graph.Share
 	Rules         resolve.Rules
+	Compiler      Compiler
+}
+
+// IsSource tells a file of the language from one of its manifests.
+func (l *Language) IsSource(name string) bool {
+	return l.Readers[strings.ToLower(path.Ext(name))] != nil
 }
 
 // Reader is made when it is first needed: most workspaces use one language or two.

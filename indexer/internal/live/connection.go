@@ -105,6 +105,7 @@ func (x *Index) loadCatalog() {
 		x.catalog.Generation++ // it is not whole, so it must not pass for the stored one
 	}
 	x.suspectAll()
+	x.announce()
 }
 
 func (x *Index) closeStore() {

@@ -28,10 +28,10 @@ func (x *Index) Follow(ctx context.Context) (stop func()) {
 	go func() {
 		defer close(done)
 		for hasEvents := true; ; {
-			pause := x.keepUp(ctx, hasEvents)
+			rest := x.keepUp(ctx, hasEvents)
 			x.endTurn()
 			select {
-			case <-time.After(pause):
+			case <-time.After(rest):
 				hasEvents = false
 			case <-events:
 				hasEvents = true
@@ -55,15 +55,10 @@ func (x *Index) Follow(ctx context.Context) (stop func()) {
 func (x *Index) debounce(ctx context.Context, events chan<- struct{}) {
 	const shortest = 10 * time.Millisecond
 	for x.watcher.Wait(ctx) {
-		select {
-		case <-time.After(max(time.Duration(x.Settings.WriteDebounceMS)*time.Millisecond, shortest)):
-		case <-ctx.Done():
+		if !pause(ctx, max(time.Duration(x.Settings.WriteDebounceMS)*time.Millisecond, shortest)) {
 			return
 		}
-		select {
-		case events <- struct{}{}:
-		default:
-		}
+		signal(events)
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"rolekit/indexer/internal/languages"
+	"rolekit/indexer/internal/meaning"
 	"rolekit/indexer/internal/query"
 	"rolekit/indexer/internal/settings"
 	"rolekit/indexer/internal/store"
@@ -31,6 +32,7 @@ type Index struct {
 	turn         chan struct{} // a mutex that can be waited for with a context
 	languages    languages.Set
 	memory       *query.Memory
+	meaning      *meaning.Searcher
 	declarations update.Cache
 	connection
 
@@ -41,6 +43,8 @@ type Index struct {
 	sweptAt, askedAt time.Time
 	sweepCost        time.Duration
 	lastUpdate       update.Result
+	// listeners hear of each new generation.
+	listeners []chan struct{}
 }
 
 // New returns the index of the folder root, or for "" of the repository around the current folder. It opens nothing yet.
@@ -69,6 +73,7 @@ func At(root, path string, configured settings.Settings) *Index {
 	x := &Index{
 		Root: root, Path: path, Settings: configured, turn: make(chan struct{}, 1),
 		languages: languages.All(), memory: query.NewMemory(filepath.Dir(path)), suspects: map[string]bool{},
+		meaning: meaning.NewSearcher(filepath.Dir(path), configured),
 	}
 	x.tree = workspace.NewTree(root, configured.FollowSymlinks, x.watcher)
 	return x
@@ -95,6 +100,7 @@ func (x *Index) Close() {
 	x.turn <- struct{}{}
 	defer x.endTurn()
 	x.disconnect()
+	x.meaning.Close()
 }
 
 func (x *Index) takeTurn(ctx context.Context) error {
@@ -164,7 +170,7 @@ func (x *Index) read(ctx context.Context, use func(*query.Source) error) ([]*sto
 	x.store.Begin()
 	x.loadCatalog()
 	source := query.NewSource(ctx, query.Workspace{
-		Root: x.root, Store: x.store, Catalog: x.catalog, Languages: x.languages, Settings: x.Settings, Memory: x.memory,
+		Root: x.root, Store: x.store, Catalog: x.catalog, Languages: x.languages, Settings: x.Settings, Memory: x.memory, Meaning: x.meaning,
 		Upkeep: query.Upkeep{Path: x.Path, Parsed: x.lastUpdate.Parsed, Removed: x.lastUpdate.Removed, Watcher: x.watcher, Unvisited: x.tree.Skipped},
 	})
 	err := guarded(use, source)

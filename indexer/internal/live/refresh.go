@@ -66,20 +66,24 @@ func (x *Index) build(ctx context.Context) (err error) {
 	return x.connect()
 }
 
+func (x *Index) target() update.Target {
+	return update.Target{Root: x.root, Store: x.store, Catalog: x.catalog, Languages: x.languages, RenameSimilarity: x.Settings.RenameSimilarity, Cache: &x.declarations}
+}
+
 // manyFiles make an update that needs much memory for a while.
 const manyFiles = 100
 
 func (x *Index) apply(ctx context.Context, changes []update.Change) error {
-	target := update.Target{Root: x.root, Store: x.store, Catalog: x.catalog, Languages: x.languages, RenameSimilarity: x.Settings.RenameSimilarity, Cache: &x.declarations}
 	if x.watcher != nil && len(changes) >= manyFiles {
 		defer debug.SetGCPercent(debug.SetGCPercent(60))
 	}
-	result, err := update.Apply(ctx, target, changes)
+	result, err := update.Apply(ctx, x.target(), changes)
 	if err != nil {
 		x.catalog = nil
 		return err
 	}
 	clear(x.suspects)
+	x.announce()
 	x.lastUpdate.Parsed, x.lastUpdate.Removed = x.lastUpdate.Parsed+result.Parsed, x.lastUpdate.Removed+result.Removed
 	if written, err := os.Stat(x.Path); err == nil {
 		x.opened = written

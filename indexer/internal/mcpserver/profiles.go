@@ -99,7 +99,7 @@ func fullProfile(d duties) []tool {
 	), when(d.symbols,
 		newTool("search_symbols", "Symbols by keywords in their names, signatures and docs.", query.Any((*source).Search), subject("query", "").required(), kind, within(), limit, cursor()),
 		newTool("lookup_symbol", "Where a symbol is defined, with its signature.", query.Any((*source).Lookup), symbol(), cursor()),
-		newTool("find_similar", "Symbols like a named one or a description, by shared words.", query.Any((*source).Similar), subject("query", "").required(), limit, cursor()),
+		newTool("find_similar", "Symbols like a named one or a description, by meaning.", query.Any((*source).Similar), subject("query", "").required(), limit, cursor()),
 		newTool("get_symbol", "A symbol's signature, doc, members and edge counts.", query.Any((*source).Describe), symbol(), cursor()),
 		newTool("get_source_spans", "The source of all the parts of a symbol.", query.Any((*source).ReadSpans), symbol(), cursor()),
 		newTool("get_file_outline", "A file's definitions and their line ranges.", query.Any((*source).Outline), subject("file", "").required(), cursor()),

@@ -60,9 +60,9 @@ type server struct {
 	ctx  context.Context
 	root string
 
-	mutex    sync.Mutex
-	index    *live.Index
-	unfollow func()
+	mutex sync.Mutex
+	index *live.Index
+	stops []func()
 }
 
 func (s *server) open() (index *live.Index, err error) {
@@ -70,7 +70,7 @@ func (s *server) open() (index *live.Index, err error) {
 	defer s.mutex.Unlock()
 	if s.index == nil {
 		if s.index, err = live.New(s.root); err == nil {
-			s.unfollow = s.index.Follow(s.ctx)
+			s.stops = []func(){s.index.Deepen(s.ctx), s.index.Follow(s.ctx)}
 		}
 	}
 	return s.index, err
@@ -79,8 +79,8 @@ func (s *server) open() (index *live.Index, err error) {
 func (s *server) stop() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.unfollow != nil {
-		s.unfollow()
+	for _, stop := range s.stops {
+		stop()
 	}
 }
 

@@ -88,7 +88,7 @@ func (c CallSites) String() string {
 	if len(c.Callers) == 0 {
 		fmt.Fprintf(&text, "no known callers of %s\n", c.Symbol.Qualified)
 	}
-	if text.WriteString(c.footer() + c.describe("call") + cutNote(c.IsCut)); len(c.Overrides) > 0 {
+	if text.WriteString(c.footer() + unconfirmedNote(c.Callers) + c.describe("call") + cutNote(c.IsCut)); len(c.Overrides) > 0 {
 		text.WriteString(aside("it runs through the callers of " + strings.Join(c.Overrides, " and ")))
 	}
 	return text.String()

@@ -32,6 +32,8 @@ type Context struct {
 	Budget int `json:"budget"`
 	// More counts the candidates that there was no room for.
 	More int `json:"more"`
+	// Hint says why meaning had less say than it could.
+	Hint string `json:"hint,omitempty"`
 }
 
 func (c Context) String() string {
@@ -42,7 +44,7 @@ func (c Context) String() string {
 	if c.More > 0 {
 		text += aside(fmt.Sprintf("%d more with a larger budget", c.More))
 	}
-	return cmp.Or(text, "no code matches that\n")
+	return cmp.Or(text, "no code matches that\n") + aside(c.Hint)
 }
 
 // Context packs the code that matters most to a task into a budget of tokens.
@@ -53,11 +55,12 @@ func (s *Source) Context(request Request) (Context, error) {
 	if request.Budget != 0 && request.Budget < smallestBudget {
 		return Context{}, fmt.Errorf("a budget of %d tokens is too small; give at least %d", request.Budget, smallestBudget)
 	}
-	nodes, err := s.narrow(s.relevant(request).ranked(), request)
+	f := s.relevant(request)
+	nodes, err := s.narrow(f.ranked(), request)
 	if err != nil {
 		return Context{}, err
 	}
-	return s.pack(nodes[:min(len(nodes), candidates)], min(cmp.Or(request.Budget, defaultBudget), s.Settings.MaxOutputTokens))
+	return s.pack(nodes[:min(len(nodes), candidates)], min(cmp.Or(request.Budget, defaultBudget), s.Settings.MaxOutputTokens), f.note)
 }
 
 // relevant scores symbols by the task's words, by the names and paths in it, and by being next to those that score best.
@@ -98,7 +101,7 @@ func (s *Source) relevant(request Request) fusion {
 }
 
 // pack gives three quarters of the budget to whole sources, and the rest to signatures.
-func (s *Source) pack(nodes []store.Node, budget int) (Context, error) {
+func (s *Source) pack(nodes []store.Node, budget int, hint string) (Context, error) {
 	const footer = 12 // tokens
 	answer, left := Context{Excerpts: []Excerpt{}, Related: []Symbol{}, Budget: budget}, budget-footer
 	counter := tokens.NewCounter()
@@ -113,6 +116,9 @@ func (s *Source) pack(nodes []store.Node, budget int) (Context, error) {
 		return slices.ContainsFunc(answer.Excerpts, func(e Excerpt) bool {
 			return e.Path == s.file(node.File).Path && e.Line <= node.EndLine && node.Line <= e.EndLine
 		})
+	}
+	if hint != "" && fits(remark(hint), budget/4) {
+		answer.Hint = hint
 	}
 	var rest []store.Node
 	for i, node := range nodes {
@@ -145,3 +151,7 @@ func (s *Source) pack(nodes []store.Node, budget int) (Context, error) {
 	answer.Tokens, err = counter.Count(answer.String())
 	return answer, err
 }
+
+type remark string
+
+func (r remark) String() string { return aside(string(r)) }

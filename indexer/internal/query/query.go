@@ -11,6 +11,7 @@ import (
 
 	"rolekit/indexer/internal/graph"
 	"rolekit/indexer/internal/languages"
+	"rolekit/indexer/internal/meaning"
 	"rolekit/indexer/internal/settings"
 	"rolekit/indexer/internal/store"
 	"rolekit/indexer/internal/whole"
@@ -25,6 +26,7 @@ type Workspace struct {
 	Languages languages.Set
 	Settings  settings.Settings
 	Memory    *Memory
+	Meaning   *meaning.Searcher
 	Upkeep    Upkeep
 }
 

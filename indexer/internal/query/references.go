@@ -43,5 +43,5 @@ func (u Uses) String() string {
 	if len(u.References) == 0 {
 		fmt.Fprintf(&text, "no known references to %s\n", u.Symbol.Qualified)
 	}
-	return text.String() + u.footer() + u.describe("mean")
+	return text.String() + u.footer() + unconfirmedNote(u.References) + u.describe("mean")
 }

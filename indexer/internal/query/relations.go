@@ -24,6 +24,7 @@ type Relative struct {
 	Symbol
 	Edge       graph.EdgeKind   `json:"edge"`
 	Confidence graph.Confidence `json:"confidence"`
+	Confirmation
 	// Distance counts the edges from the subject. It is negative for a supertype.
 	Distance int `json:"distance"`
 }
@@ -31,7 +32,7 @@ type Relative struct {
 // step is a node that a walk has reached.
 type step struct {
 	key      graph.Key
-	edge     graph.Edge
+	edge     edge
 	distance int
 }
 
@@ -47,14 +48,14 @@ func (w *walker) forward(edges []edge) (steps []step) {
 		if isUnresolved(e) {
 			w.unresolved++
 		} else {
-			steps = append(steps, step{key: e.Target, edge: e.Edge})
+			steps = append(steps, step{key: e.Target, edge: e})
 		}
 	}
 	return steps
 }
 
 func backward(edges []edge) []step {
-	return each(edges, func(e edge) step { return step{key: e.Source, edge: e.Edge} })
+	return each(edges, func(e edge) step { return step{key: e.Source, edge: e} })
 }
 
 // walk returns the steps as a tree, each before those that it leads to.
@@ -94,7 +95,7 @@ func (s *Source) relatives(relation string, request Request, suits func(store.No
 	s.load(each(steps, func(found step) graph.Key { return found.key }))
 	answer.Page, answer.Unresolved, answer.IsCut = page, w.unresolved, w.isCut
 	answer.Relatives = each(steps, func(found step) Relative {
-		return Relative{s.symbol(s.node(found.key)), found.edge.Kind, found.edge.Confidence, found.distance}
+		return Relative{s.symbol(s.node(found.key)), found.edge.Kind, found.edge.Confidence, s.confirmation(found.edge), found.distance}
 	})
 	return answer, nil
 }
@@ -177,7 +178,7 @@ func (r Relatives) String() string {
 	if len(r.Relatives) == 0 {
 		fmt.Fprintf(&text, "no known %s of %s\n", r.Relation, r.Symbol.Qualified)
 	}
-	return text.String() + r.footer() + unresolvedNote(r.Unresolved) + cutNote(r.IsCut)
+	return text.String() + r.footer() + unconfirmedNote(r.Relatives) + unresolvedNote(r.Unresolved) + cutNote(r.IsCut)
 }
 
 func unresolvedNote(count int) string {

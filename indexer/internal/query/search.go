@@ -3,10 +3,14 @@ package query
 import (
 	"cmp"
 	"errors"
+	"maps"
+	"math"
 	"slices"
 	"strings"
+	"sync"
 
 	"rolekit/indexer/internal/graph"
+	"rolekit/indexer/internal/meaning"
 	"rolekit/indexer/internal/store"
 	"rolekit/indexer/internal/words"
 )
@@ -24,9 +28,14 @@ const (
 type fusion struct {
 	*Source
 	scores map[graph.Key]float64
+	// note says why meaning had less say than it could.
+	note string
 }
 
 func (f fusion) add(weight float64, ranking []store.Node) {
+	if weight == 0 {
+		return
+	}
 	for i, node := range f.remember(ranking) {
 		f.scores[node.Key] += weight / float64(f.Settings.RRFK+i+1)
 	}
@@ -35,7 +44,7 @@ func (f fusion) add(weight float64, ranking []store.Node) {
 func (f fusion) addWords(terms []string, needsAll bool, most int) {
 	hits := f.Store.Search(terms, needsAll, most)
 	slices.SortFunc(hits, func(a, b store.Hit) int { return cmp.Or(cmp.Compare(b.Score, a.Score), f.byPlace(a.Node, b.Node)) })
-	f.add(1, each(hits, func(hit store.Hit) store.Node { return hit.Node }))
+	f.add(f.Settings.Weights.Words, each(hits, func(hit store.Hit) store.Node { return hit.Node }))
 }
 
 func (f fusion) ranked() (nodes []store.Node) {
@@ -69,41 +78,78 @@ func (s *Source) fuse(request Request) fusion {
 	if request.Path != "" || request.Kind != "" {
 		most = narrowedSearchDepth
 	}
-	f, terms := fusion{s, map[graph.Key]float64{}}, termsOf(text)
-	if name := strings.TrimSpace(text); !strings.Contains(name, " ") {
+	f, terms, weights := fusion{Source: s, scores: map[graph.Key]float64{}}, termsOf(text), s.Settings.Weights
+	name := strings.TrimSpace(text)
+	isPhrase := strings.Contains(name, " ")
+	if !isPhrase {
 		named, _ := s.find(name) // what is no name may still be words
-		f.add(3, named)
-		f.add(0.5, s.Store.NodesStarting(name, most))
+		f.add(3*weights.Name, named)
+		f.add(0.5*weights.Name, s.Store.NodesStarting(name, most))
+	}
+	var byMeaning sync.WaitGroup
+	var found meaning.Found
+	if len(f.scores) == 0 && weights.Meaning > 0 { // a name needs no model
+		byMeaning.Go(func() { found = s.Meaning.Search(s.ctx, text, most) })
 	}
 	if f.addWords(terms, false, most); len(terms) > 1 {
 		f.addWords(terms, true, most)
 	}
+	byMeaning.Wait()
+	if f.addMeaning(found); isPhrase {
+		f.note = found.Note
+	}
+	f.boost()
 	return f
 }
 
-// Search finds symbols by their names, and by the words of their names, signatures and docs.
+func (f fusion) addMeaning(found meaning.Found) {
+	f.load(found.Keys)
+	isGone := func(node store.Node) bool { return node.Row == 0 } // its vector outlives it for a while
+	f.add(f.Settings.Weights.Meaning, slices.DeleteFunc(each(found.Keys, func(key graph.Key) store.Node { return f.nodes[key] }), isGone))
+}
+
+// boost favours the public API, and what many files use.
+func (f fusion) boost() {
+	weights, users := f.Settings.Weights, map[graph.Key]int{}
+	if weights.References > 0 {
+		users = f.Store.CountUsers(slices.Collect(maps.Keys(f.scores)))
+	}
+	for key := range f.scores {
+		if f.scores[key] *= 1 + weights.References*math.Log1p(float64(users[key])); f.nodes[key].Flags.Has(graph.Public) {
+			f.scores[key] *= 1 + weights.Public
+		}
+	}
+}
+
+// Search finds symbols by their names, by the words of their names, signatures and docs, and by meaning.
 func (s *Source) Search(request Request) (Definitions, error) {
 	if strings.TrimSpace(request.Subject) == "" {
 		return Definitions{}, errors.New("give a name or some words to search for")
 	}
-	return s.found(s.fuse(request).ranked(), request)
+	f := s.fuse(request)
+	return f.found(f.ranked(), request)
 }
 
-func (s *Source) found(nodes []store.Node, request Request) (Definitions, error) {
-	nodes, err := s.narrow(nodes, request)
-	s.pageSize = cmp.Or(s.pageSize, min(searchPage, s.Settings.MaxResults))
-	return s.definitions(nodes, request.Cursor), err
+func (f fusion) found(nodes []store.Node, request Request) (Definitions, error) {
+	nodes, err := f.narrow(nodes, request)
+	f.pageSize = cmp.Or(f.pageSize, min(searchPage, f.Settings.MaxResults))
+	answer := f.definitions(nodes, request.Cursor)
+	answer.Hint = f.note
+	return answer, err
 }
 
-// Similar finds the symbols that are most like a named one, or like a description, by the words that they share.
+// Similar finds the symbols that are most like a named one, or like a description.
 func (s *Source) Similar(request Request) (Definitions, error) {
 	named, _ := s.find(request.Subject) // what is no name is a description
 	if len(named) != 1 {
 		return s.Search(request)
 	}
-	model, f := named[0], fusion{s, map[graph.Key]float64{}}
+	model := named[0]
+	found := s.Meaning.Like(model.Key, searchDepth)
+	f := fusion{s, map[graph.Key]float64{}, found.Note}
+	f.addMeaning(found)
 	f.addWords(termsOf(model.Name), false, searchDepth)
 	f.addWords(termsOf(model.Signature+" "+model.Doc), false, searchDepth)
 	delete(f.scores, model.Key)
-	return s.found(slices.DeleteFunc(f.ranked(), func(node store.Node) bool { return node.Class != model.Class }), request)
+	return f.found(slices.DeleteFunc(f.ranked(), func(node store.Node) bool { return node.Class != model.Class }), request)
 }

@@ -19,6 +19,7 @@ type Site struct {
 	Caller     string         `json:"caller"`
 	Confidence string         `json:"confidence"`
 	Edge       graph.EdgeKind `json:"edge"`
+	Confirmation
 	// Via is the caller that it calls, if it reaches the symbol only through others.
 	Via string `json:"via,omitempty"`
 }
@@ -29,7 +30,7 @@ func (s *Source) sites(edges []edge) []Site {
 		source := s.node(e.Source)
 		return Site{
 			Callee: int(s.nodes[e.Target].Row), Path: s.shownPath(e.file.ID), Line: cmp.Or(int(e.Line), source.Line),
-			Caller: s.qualified(source), Confidence: e.Confidence.String(), Edge: e.Kind,
+			Caller: s.qualified(source), Confidence: e.Confidence.String(), Edge: e.Kind, Confirmation: s.confirmation(e),
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"rolekit/indexer/internal/meaning"
 	"slices"
 	"strings"
 )
@@ -33,6 +34,9 @@ type Status struct {
 	Counts
 	Edges   int               `json:"edges"`
 	Skipped map[string]string `json:"skipped"` // path to reason
+	// Compilers are those that have been tried.
+	Compilers []Compiler     `json:"compilers"`
+	Vectors   meaning.Status `json:"vectors"`
 }
 
 // Status counts the files, symbols and edges.
@@ -49,6 +53,7 @@ func (s *Source) Status(Request) (Status, error) {
 			status.Skipped[file.Path] = file.Skipped
 		}
 	}
+	status.Compilers, status.Vectors = s.compilers(), s.Meaning.Status()
 	return status, nil
 }
 
@@ -78,6 +83,9 @@ type Health struct {
 	Deletions int            `json:"deletions"`
 	Changes   string         `json:"changes_found_by"`
 	Problems  []Problem      `json:"problems"`
+	SafeMode  bool           `json:"safe_mode"`
+	// IgnoredSettings are those that a workspace may not make.
+	IgnoredSettings []string `json:"ignored_settings"`
 	Page
 }
 
@@ -92,6 +100,7 @@ type Problem struct {
 func (s *Source) Health(request Request) (Health, error) {
 	status, err := s.Status(request)
 	health := Health{Status: status, Index: s.Upkeep.Path, Languages: map[string]int{}, Deletions: s.Store.CountDeletions(), Changes: s.Upkeep.Watcher.String()}
+	health.SafeMode, health.IgnoredSettings = s.Settings.SafeMode, append([]string{}, s.Settings.Ignored...)
 	for _, suffix := range []string{"", "-wal"} {
 		if info, err := os.Stat(s.Upkeep.Path + suffix); err == nil {
 			health.Bytes += info.Size()
@@ -124,6 +133,12 @@ func (h Health) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s%s%d lines, %d edges, %d deletions in the journal\n", h.summary(), listCounts("files", h.Languages), h.Lines, h.Edges, h.Deletions)
 	fmt.Fprintf(&text, "%s: %.1f MB, for %s; %s\n", h.Index, float64(h.Bytes)/1e6, h.Root, h.Changes)
+	if text.WriteString(h.depth()); !h.SafeMode {
+		text.WriteString("safe mode is off: compilers may run the workspace's code\n")
+	}
+	for _, ignored := range h.IgnoredSettings {
+		fmt.Fprintln(&text, ignored)
+	}
 	for _, problem := range h.Problems {
 		verdict := "partly indexed"
 		if problem.IsSkipped {

@@ -16,22 +16,26 @@ type Resolved struct {
 	Needs           []Need       // in order
 }
 
-// Resolve returns the edges of a file of the world, whose sites are given.
-func (w *World) Resolve(rules Rules, path string, sites []graph.Site) Resolved {
+// Resolve returns the edges of a file of the world, whose sites are given. There need be no verdicts.
+func (w *World) Resolve(rules Rules, path string, sites []graph.Site, verdicts graph.Verdicts) Resolved {
 	s := w.newSession(rules)
 	defer s.recycle()
 	s.Subject = s.File(path)
-	l := linker{Session: s}
+	l := linker{Session: s, bases: map[int32][]Value{}}
 	prefix, project := rules.Place(s, l.Subject)
 	resolved := Resolved{Prefix: prefix}
 	if project != nil {
 		resolved.Project = project.Path
 	}
-	for _, site := range sites {
-		l.site(site)
+	for i, site := range sites {
+		if verdict, ok := verdicts.Sites[i]; ok {
+			l.judgedSite(site, verdict)
+		} else {
+			l.site(site)
+		}
 	}
 	for i := 1; i < len(l.Subject.Symbols); i++ {
-		l.declaration(Def{l.Subject, int32(i)})
+		l.declaration(Def{l.Subject, int32(i)}, verdicts)
 	}
 	slices.SortFunc(l.edges, func(a, b graph.Edge) int {
 		if a.Target != b.Target {
@@ -49,6 +53,8 @@ func (w *World) Resolve(rules Rules, path string, sites []graph.Site) Resolved {
 type linker struct {
 	*Session
 	edges []graph.Edge
+	// bases are those that a compiler has confirmed, by the index of their type.
+	bases map[int32][]Value
 }
 
 func (l *linker) add(site graph.Site, target graph.Key, confidence graph.Confidence) {
@@ -104,7 +110,7 @@ func (l *linker) link(site graph.Site, target Def, v Value) {
 }
 
 // declaration adds the edges that no single site gives. Their line is 0, which stands for that of their source.
-func (l *linker) declaration(def Def) {
+func (l *linker) declaration(def Def, verdicts graph.Verdicts) {
 	symbol := def.Symbol()
 	add := func(kind graph.EdgeKind, target Def, confidence graph.Confidence) {
 		l.add(graph.Site{Kind: kind, From: def.Index}, target.Symbol().Key, confidence)
@@ -113,6 +119,9 @@ func (l *linker) declaration(def Def) {
 		if self := l.Self(def); self.Kind == Type && self.Def != def {
 			add(graph.PartOf, self.Def, graph.Certain)
 		}
+	}
+	if l.judgedSymbol(def, verdicts) {
+		return
 	}
 	if symbol.Class.HasMembers() && !symbol.Flags.Has(graph.Partial) {
 		for _, implied := range l.rules.Implied(l.Session, def) {
@@ -123,8 +132,12 @@ func (l *linker) declaration(def Def) {
 		return
 	}
 	overridden, isOpen := l.overridden(def)
+	mark := len(l.edges)
 	for _, target := range overridden {
 		add(graph.Overrides, target, graph.Certain)
+	}
+	if l.hasConfirmedBases(def.Parent()) {
+		l.confirm(mark)
 	}
 	if len(overridden) == 0 && isOpen {
 		l.add(graph.Site{Kind: graph.Overrides, From: def.Index}, graph.NameKey(symbol.Name), graph.Unresolved)
@@ -140,6 +153,8 @@ func (l *linker) overridden(member Def) (found []Def, isOpen bool) {
 	}
 	var supertypes []Value
 	switch parent := member.Parent(); {
+	case l.hasConfirmedBases(parent):
+		supertypes = l.bases[parent.Index]
 	case parent.Symbol().Class == graph.Block:
 		supertypes = l.evalEach(l.Subject, parent.Symbol().Bases)
 	case symbol.Owner != nil && self.Kind == Type:

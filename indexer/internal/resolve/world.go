@@ -1,4 +1,4 @@
-// Package resolve turns sites into edges, with no compiler. A file's edges are a pure function of
+// Package resolve turns sites into edges. Unless a compiler has judged them, a file's edges are a pure function of
 // the declarations that it looks at, and each look is noted, so a change redoes only the files that it can affect.
 package resolve
 
@@ -40,6 +40,7 @@ type File struct {
 	key     graph.Key
 	symbols map[scopedName][]int32
 	imports map[scopedName][]int32
+	byKey   func() map[graph.Key]int32
 }
 
 type scopedName struct {
@@ -57,6 +58,13 @@ func NewFile(facts *graph.File) *File {
 		at := scopedName{facts.Symbols[i].Parent, facts.Symbols[i].Name}
 		f.symbols[at] = append(f.symbols[at], int32(i))
 	}
+	f.byKey = sync.OnceValue(func() map[graph.Key]int32 {
+		indexes := make(map[graph.Key]int32, len(facts.Symbols))
+		for i, symbol := range facts.Symbols {
+			indexes[symbol.Key] = int32(i)
+		}
+		return indexes
+	})
 	for i, imported := range facts.Imports {
 		at := scopedName{imported.Scope, imported.Alias}
 		f.imports[at] = append(f.imports[at], int32(i))

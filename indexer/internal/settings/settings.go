@@ -33,13 +33,34 @@ type Settings struct {
 	FollowSymlinks   bool
 	MaxOutputTokens  int
 	RRFK             int
+	Weights          Weights
 	MaxResults       int
 	MaxFileSize      int
+	BatchSize        int
+	PrefilterK       int
+	Guarded
+	// Ignored says where the workspace's file has tried to change what is Guarded.
+	Ignored []string
 }
+
+// Guarded are the settings that decide what runs, and how long. They are the user's alone.
+type Guarded struct {
+	SafeMode, RunsCompilers            bool
+	CompilerSeconds, CompilerMegabytes int
+	Model, Runtime                     string
+	MaxTokens                          int
+}
+
+// Weights are those of the rankings that a search fuses, and of its boosts. 0 turns one off.
+type Weights struct{ Name, Words, Meaning, Public, References float64 }
 
 // Default returns the settings of a user who has set none.
 func Default() Settings {
-	return Settings{WriteDebounceMS: 2000, RenameSimilarity: 0.80, MaxOutputTokens: 16384, RRFK: 60, MaxResults: 50, MaxFileSize: 524288}
+	return Settings{
+		WriteDebounceMS: 2000, RenameSimilarity: 0.80, MaxOutputTokens: 16384, RRFK: 60, MaxResults: 50, MaxFileSize: 524288, BatchSize: 64, PrefilterK: 100,
+		Weights: Weights{Name: 1, Words: 1, Meaning: 1},
+		Guarded: Guarded{SafeMode: true, RunsCompilers: true, CompilerSeconds: 600, CompilerMegabytes: 4096, MaxTokens: 128},
+	}
 }
 
 // setter takes a value as it is written in the environment.
@@ -55,12 +76,28 @@ func (s *Settings) setters() map[string]setter {
 		"retrieval.rrf_k":                      number(&s.RRFK, 1, 10_000),
 		"mcp.max_results":                      number(&s.MaxResults, 1, 100_000),
 		"mcp.max_file_size":                    number(&s.MaxFileSize, 1, 32<<20),
-		// Reserved: checked, and then unused, as no code of the workspace is run and no model is loaded.
-		"indexing.safe_mode":       boolean(new(bool)),
-		"embedding.model_name":     func(string) error { return nil },
-		"embedding.dimensionality": number(new(int), 1, 65_536),
-		"embedding.batch_size":     number(new(int), 1, 65_536),
-		"embedding.prefilter_k":    number(new(int), 1, 1_000_000),
+		"retrieval.name_weight":                number(&s.Weights.Name, 0, 100),
+		"retrieval.words_weight":               number(&s.Weights.Words, 0, 100),
+		"retrieval.meaning_weight":             number(&s.Weights.Meaning, 0, 100),
+		"retrieval.public_boost":               number(&s.Weights.Public, 0, 100),
+		"retrieval.reference_boost":            number(&s.Weights.References, 0, 100),
+		"indexing.safe_mode":                   boolean(&s.SafeMode),
+		"compilers.enabled":                    boolean(&s.RunsCompilers),
+		"compilers.timeout_seconds":            number(&s.CompilerSeconds, 1, 86_400),
+		"compilers.max_memory_mb":              number(&s.CompilerMegabytes, 1, 1<<20),
+		"embedding.model_name":                 text(&s.Model),
+		"embedding.runtime":                    text(&s.Runtime),
+		"embedding.max_tokens":                 number(&s.MaxTokens, 8, 512),
+		"embedding.batch_size":                 number(&s.BatchSize, 1, 65_536),
+		"embedding.prefilter_k":                number(&s.PrefilterK, 1, 1_000_000),
+		"embedding.dimensionality":             number(new(int), 1, 65_536), // the model decides it
+	}
+}
+
+func text(into *string) setter {
+	return func(text string) error {
+		*into = text
+		return nil
 	}
 }
 
@@ -87,14 +124,16 @@ func boolean(into *bool) setter {
 // Load returns the settings for a workspace.
 func Load(root string) (Settings, error) {
 	s := Default()
-	setters, files := s.setters(), []string{filepath.Join(root, WorkspaceFile)}
-	if dir, err := xdg.Config("roleindex"); err == nil {
-		files = slices.Insert(files, 0, filepath.Join(dir, "config.toml"))
+	setters := s.setters()
+	var err error
+	if dir, missing := xdg.Config("roleindex"); missing == nil {
+		err = loadFile(filepath.Join(dir, "config.toml"), setters, func(string, textfile.Position) {})
 	}
-	for _, file := range files {
-		if err := loadFile(file, setters); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return s, err
-		}
+	if err == nil {
+		err = loadFile(filepath.Join(root, WorkspaceFile), setters, s.guard())
+	}
+	if err != nil {
+		return s, err
 	}
 	for _, key := range slices.Sorted(maps.Keys(setters)) {
 		variable := "ROLEINDEX_" + strings.ToUpper(strings.ReplaceAll(key, ".", "_"))
@@ -107,9 +146,22 @@ func Load(root string) (Settings, error) {
 	return s, nil
 }
 
-func loadFile(name string, setters map[string]setter) error {
+// guard returns what undoes a key of the workspace's file, unless that only has less run.
+func (s *Settings) guard() func(key string, at textfile.Position) {
+	allowed := s.Guarded
+	return func(key string, at textfile.Position) {
+		allowed.SafeMode, allowed.RunsCompilers = allowed.SafeMode || s.SafeMode, allowed.RunsCompilers && s.RunsCompilers
+		if s.Guarded != allowed {
+			s.Guarded, s.Ignored = allowed, append(s.Ignored, fmt.Sprintf("%s: %s is ignored in a workspace; set it in your own config.toml", at, key))
+		}
+	}
+}
+
+func loadFile(name string, setters map[string]setter, afterEach func(key string, at textfile.Position)) error {
 	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
 		return err
 	}
 	defer file.Close()
@@ -130,6 +182,8 @@ func loadFile(name string, setters map[string]setter) error {
 			err = at.Errorf("unknown key %q%s", key, suggest.Hint(key, slices.Sorted(maps.Keys(setters))))
 		} else if problem := setters[key](written(document, span.Path)); problem != nil {
 			err = at.Errorf("%s %w", key, problem)
+		} else {
+			afterEach(key, at)
 		}
 	})
 	return err

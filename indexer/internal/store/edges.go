@@ -136,3 +136,13 @@ func (s *Store) ChangeShares(removed, added []Membership) {
 	slices.SortFunc(added, func(a, b Membership) int { return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.File, b.File)) })
 	s.insertAll("shares", 2, len(added), func(args []any, i int) []any { return append(args, int64(added[i].Group), added[i].File) })
 }
+
+// CountUsers returns how many files have edges to each of some targets.
+func (s *Store) CountUsers(targets []graph.Key) map[graph.Key]int {
+	counts := map[graph.Key]int{}
+	var target graph.Key
+	var count int
+	s.each("SELECT target, count(*) FROM incoming WHERE target IN (SELECT value FROM json_each(?)) GROUP BY target", []any{jsonList(targets)},
+		[]any{number(&target), number(&count)}, func() { counts[target] = count })
+	return counts
+}

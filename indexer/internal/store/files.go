@@ -27,6 +27,8 @@ type Resolution struct {
 	// Prefix starts the qualified names of its symbols. Project is the path of its manifest.
 	Prefix, Project          string
 	Edges, Calls, Unresolved int
+	// Epoch is that of its project when a compiler judged its edges, or 0.
+	Epoch int64
 }
 
 // HasNodes reports whether the file is in the graph.
@@ -37,6 +39,9 @@ type Catalog struct {
 	Generation int64
 	ByPath     map[string]*File
 	ByID       map[int64]*File
+	// Compilations are by language.
+	Compilations map[string]Compilation
+	edits        map[Project]int64
 }
 
 // Generation returns a number that each write changes.
@@ -49,12 +54,13 @@ func (s *Store) Catalog() *Catalog {
 	var sum int64
 	s.each("SELECT * FROM files", nil, []any{
 		&f.ID, &f.Path, &f.Size, &f.Modified, &f.Changed, &f.Hash, &f.Language, &f.IsText, number(&f.Lines), number(&f.Symbols), &f.Skipped, &f.Trouble,
-		&f.Prefix, &f.Project, number(&f.Edges), number(&f.Calls), number(&f.Unresolved), &sum,
+		&f.Prefix, &f.Project, number(&f.Edges), number(&f.Calls), number(&f.Unresolved), &f.Epoch, &sum,
 	}, func() {
 		s.verify(sum == f.sum())
 		file := f
 		c.ByPath[f.Path], c.ByID[f.ID] = &file, &file
 	})
+	s.readCompilations(c)
 	return c
 }
 
@@ -66,9 +72,9 @@ func (s *Store) NextGeneration(c *Catalog) {
 
 // PutFile writes a file, which gets an ID if it has none.
 func (s *Store) PutFile(c *Catalog, f *File) {
-	f.ID = s.exec("REPLACE INTO files VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+	f.ID = s.exec("REPLACE INTO files VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		f.ID, f.Path, f.Size, f.Modified, f.Changed, f.Hash, f.Language, f.IsText, f.Lines, f.Symbols, f.Skipped, f.Trouble,
-		f.Prefix, f.Project, f.Edges, f.Calls, f.Unresolved, f.sum())
+		f.Prefix, f.Project, f.Edges, f.Calls, f.Unresolved, f.Epoch, f.sum())
 	c.ByPath[f.Path], c.ByID[f.ID] = f, f
 }
 

@@ -139,6 +139,16 @@ func (s *Store) Briefs() []Brief {
 	return briefs
 }
 
+// TextHashes returns the hash of each definition's own text, but for fields, variants and what only holds others.
+func (s *Store) TextHashes() map[graph.Key]int64 {
+	hashes := map[graph.Key]int64{}
+	var key graph.Key
+	var hash int64
+	s.each("SELECT key, text_hash FROM nodes WHERE class NOT IN (?, ?, ?, ?) AND kind NOT IN ('field', 'variant')",
+		[]any{int64(graph.Project), int64(graph.Source), int64(graph.Module), int64(graph.Block)}, []any{number(&key), number(&hash)}, func() { hashes[key] = hash })
+	return hashes
+}
+
 // InsertNodes writes new nodes, and gives each its Row. Words are by the index of their node.
 func (s *Store) InsertNodes(nodes []Node, words []Words) {
 	first := one[int64](s, "SELECT coalesce(max(row), 0) + 1 FROM nodes")

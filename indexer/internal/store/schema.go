@@ -2,7 +2,7 @@ package store
 
 // version covers the tables, the blobs and the extractors. An index of any other
 // version is migrated by building it again: the sources hold all that it needs.
-const version = 2
+const version = 3
 
 // An edge is stored twice, so that each question reads few rows: with all the others of its file,
 // and with those that its file has to the same target. A row for each edge would triple the time of a first index.
@@ -15,8 +15,11 @@ CREATE TABLE files (
 	skipped TEXT, -- why it has no symbols
 	trouble TEXT, -- why it may have more
 	prefix TEXT DEFAULT '', project TEXT DEFAULT '', edges INTEGER DEFAULT 0, calls INTEGER DEFAULT 0, unresolved INTEGER DEFAULT 0,
+	epoch INTEGER DEFAULT 0, -- that of its project when a compiler saw it
 	checksum INTEGER
 );
+CREATE TABLE projects (language TEXT, path TEXT, edits INTEGER, PRIMARY KEY (language, path)) WITHOUT ROWID;
+CREATE TABLE compilations (language TEXT PRIMARY KEY, compiler TEXT, stamp TEXT, trouble TEXT) WITHOUT ROWID;
 CREATE TABLE nodes (
 	row INTEGER PRIMARY KEY, key INTEGER, file INTEGER, parent INTEGER,
 	name TEXT, local TEXT, kind TEXT, class INTEGER, flags INTEGER, line INTEGER, end_line INTEGER, depth INTEGER,

@@ -126,6 +126,12 @@ func IsUnusable(err error) bool {
 	return errors.Is(err, ErrUnusable) || errors.Is(err, codec.ErrDamaged)
 }
 
+// IsDamaged is IsUnusable for a file that may be seen before it has its tables.
+func IsDamaged(err error) bool {
+	failure, ok := errors.AsType[*sqlite.Error](err)
+	return IsUnusable(err) && (!ok || failure.Code()&0xff != sqlite3.SQLITE_ERROR)
+}
+
 // Begin starts a transaction, which sees the index at one moment.
 func (s *Store) Begin() {
 	s.err = nil

@@ -67,6 +67,13 @@ func (u *update) resolveAll(ctx context.Context) {
 		syntax.ReleaseMemory()
 		u.Store.AddIndexes()
 	}
+	u.resolveFiles(ctx, paths)
+	for _, path := range paths {
+		u.touch(u.Catalog.ByPath[path])
+	}
+}
+
+func (u *update) resolveFiles(ctx context.Context, paths []string) {
 	for len(paths) > 0 && u.Store.Err() == nil && ctx.Err() == nil {
 		count := 0
 		for size := int64(0); count < len(paths) && size < batchSize; count++ {
@@ -117,7 +124,7 @@ func (s source) resolve(world *resolve.World, path string) (r resolved) {
 	}()
 	sites, err := codec.ReadSites(s.blob(store.Sites, path))
 	s.fail(err)
-	r.Resolved = world.Resolve(s.Languages.Named(r.file.Language).Rules, path, sites)
+	r.Resolved = world.Resolve(s.Languages.Named(r.file.Language).Rules, path, sites, s.judged[path].Verdicts)
 	for _, need := range r.Needs {
 		r.needs = binary.LittleEndian.AppendUint32(r.needs, uint32(need))
 	}
@@ -126,7 +133,7 @@ func (s source) resolve(world *resolve.World, path string) (r resolved) {
 }
 
 func (u *update) summarize(r resolved) store.Resolution {
-	summary := store.Resolution{Project: r.Project}
+	summary := store.Resolution{Project: r.Project, Epoch: u.judged[r.file.Path].Epoch}
 	if r.Prefix != "" {
 		summary.Prefix = r.Prefix + u.Languages.Named(r.file.Language).Separator
 	}

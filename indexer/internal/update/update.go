@@ -47,17 +47,22 @@ type update struct {
 	removedNodes         []store.Deletion
 	addedNodes           []store.Node
 	hasGainedFile        bool
+	touched              map[store.Project]bool
+	judged               map[string]Judged
 }
 
 // Apply writes the changes in one transaction. After an error the catalog is no longer true.
 func Apply(ctx context.Context, target Target, changes []Change) (Result, error) {
-	u := &update{Target: target, changed: map[resolve.Need]bool{}, sharing: map[graph.Key][]string{}}
+	u := &update{Target: target, changed: map[resolve.Need]bool{}, sharing: map[graph.Key][]string{}, touched: map[store.Project]bool{}}
 	u.Store.Begin()
 	u.readAll(ctx, changes)
 	u.Store.ChangeShares(u.oldShares, u.newShares)
 	u.oldShares, u.newShares = nil, nil
 	u.keepIdentities(ctx)
 	u.resolveAll(ctx)
+	for project := range u.touched {
+		u.Store.NextEpoch(u.Catalog, project)
+	}
 	u.Store.NextGeneration(u.Catalog)
 	return u.Result, u.Store.End(ctx.Err())
 }

@@ -17,6 +17,9 @@ func (u *update) write(r *reading) {
 		return
 	}
 	hadNodes := r.before != nil && r.before.HasNodes()
+	if hadNodes {
+		u.touch(r.before)
+	}
 	if r.before != nil {
 		r.file.ID = r.before.ID
 	}

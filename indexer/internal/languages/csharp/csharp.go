@@ -26,7 +26,7 @@ const (
 // New returns the language.
 func New() *language.Language {
 	return &language.Language{
-		Name: "csharp", Separator: ".", Rules: rules{},
+		Name: "csharp", Separator: ".", Rules: rules{}, Compiler: compiler(),
 		Readers:       map[string]language.Reader{".cs": language.NewReader(grammar.Language(), spec)},
 		Manifests:     map[string]func([]byte) (graph.Manifest, error){"*.csproj": readProject},
 		ShareManifest: shareProject,

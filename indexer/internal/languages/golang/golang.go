@@ -15,7 +15,7 @@ import (
 // New returns the language.
 func New() *language.Language {
 	return &language.Language{
-		Name: "go", Separator: ".", Rules: rules{},
+		Name: "go", Separator: ".", Rules: rules{}, Compiler: compiler(),
 		Readers:       map[string]language.Reader{".go": language.NewReader(grammar.Language(), spec)},
 		Manifests:     map[string]func([]byte) (graph.Manifest, error){"go.mod": readModule},
 		ShareManifest: func(file *graph.File) []graph.Share { return []graph.Share{{Group: moduleGroup + file.Manifest.Name}} },

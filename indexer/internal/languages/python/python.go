@@ -26,7 +26,7 @@ const (
 func New() *language.Language {
 	reader := language.NewReader(grammar.Language(), spec)
 	return &language.Language{
-		Name: "python", Separator: ".", Rules: rules{},
+		Name: "python", Separator: ".", Rules: rules{}, Compiler: compiler(),
 		Readers:       map[string]language.Reader{".py": reader, ".pyi": reader},
 		Manifests:     map[string]func([]byte) (graph.Manifest, error){"pyproject.toml": readProject},
 		ShareManifest: func(*graph.File) []graph.Share { return []graph.Share{{Group: projectsGroup}} },

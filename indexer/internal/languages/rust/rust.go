@@ -14,7 +14,7 @@ import (
 // New returns the language.
 func New() *language.Language {
 	return &language.Language{
-		Name: "rust", Separator: "::", Rules: rules{},
+		Name: "rust", Separator: "::", Rules: rules{}, Compiler: compiler(),
 		Readers:       map[string]language.Reader{".rs": language.NewReader(grammar.Language(), spec)},
 		Manifests:     map[string]func([]byte) (graph.Manifest, error){"Cargo.toml": readCargo},
 		ShareManifest: func(file *graph.File) []graph.Share { return []graph.Share{{Group: crateGroup + file.Manifest.Name}} },

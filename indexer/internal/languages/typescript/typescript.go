@@ -20,7 +20,7 @@ const packageGroup = "npm package "
 func New() *language.Language {
 	ts, js := language.NewReader(grammar.LanguageTypescript(), spec), language.NewReader(javascript.Language(), spec)
 	return &language.Language{
-		Name: "typescript", Separator: ".", Rules: rules{},
+		Name: "typescript", Separator: ".", Rules: rules{}, Compiler: compiler(),
 		Readers: map[string]language.Reader{
 			".ts": ts, ".mts": ts, ".cts": ts, ".tsx": language.NewReader(grammar.LanguageTSX(), spec),
 			".js": js, ".mjs": js, ".cjs": js, ".jsx": js,

@@ -1,0 +1,68 @@
+package meaning
+
+import (
+	"cmp"
+	"slices"
+
+	"rolekit/indexer/internal/graph"
+)
+
+// table is every centroid, in memory.
+type table struct {
+	keys      []graph.Key
+	index     map[graph.Key]int32
+	centroids quantised
+	// last is the latest row that has been read.
+	last   int64
+	scores []float32
+}
+
+func (t *table) width() int { return len(t.centroids) / max(len(t.keys), 1) }
+
+// put takes the number of symbols that are expected, to spare a large table from growing.
+func (t *table) put(key graph.Key, centroid quantised, expected int) {
+	if t.index == nil {
+		t.index, t.centroids = make(map[graph.Key]int32, expected), make(quantised, 0, (expected+expected/16)*len(centroid))
+	}
+	if known := t.centroid(key); known != nil {
+		copy(known, centroid)
+		return
+	}
+	t.index[key], t.keys, t.centroids = int32(len(t.keys)), append(t.keys, key), append(t.centroids, centroid...)
+}
+
+func (t *table) centroid(key graph.Key) quantised {
+	if i, ok := t.index[key]; ok {
+		return t.centroids[int(i)*t.width():][:t.width()]
+	}
+	return nil
+}
+
+type scored struct {
+	key   graph.Key
+	score float32
+}
+
+func byScore(a, b scored) int {
+	return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.key, b.key))
+}
+
+// nearest returns the symbols whose centroids are most like one, the best first.
+func (t *table) nearest(centroid quantised, most int) (best []scored) {
+	if len(centroid) != t.width() {
+		return nil
+	}
+	t.scores = t.centroids.cosines(centroid, t.scores)
+	lowest := float32(-2)
+	for i, score := range t.scores {
+		if score < lowest {
+			continue
+		}
+		if best = append(best, scored{t.keys[i], score}); len(best) == 2*most {
+			slices.SortFunc(best, byScore)
+			best, lowest = best[:most], best[most-1].score
+		}
+	}
+	slices.SortFunc(best, byScore)
+	return best[:min(len(best), most)]
+}
