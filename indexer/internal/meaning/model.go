@@ -1,11 +1,13 @@
 package meaning
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 
+	"rolekit/indexer/internal/settings"
 	"rolekit/internal/filetree"
 	"rolekit/internal/models"
 	"rolekit/internal/suggest"
@@ -21,7 +23,9 @@ type model struct {
 
 // findModel takes a pinned model's name, a folder, or "" for the first pinned model that has been fetched.
 func findModel(name string) (model, error) {
-	if filepath.IsAbs(name) {
+	if name == settings.NoModel {
+		return model{}, errors.New("they are off, so search goes by words only")
+	} else if filepath.IsAbs(name) {
 		return modelIn(name)
 	}
 	for _, pinned := range models.Pinned() {

@@ -22,8 +22,10 @@ import (
 const (
 	// WorkspaceFile is looked for in the root.
 	WorkspaceFile = "roleindex.toml"
-	schema        = 1
-	maxFileSize   = 1 << 20
+	// NoModel is the Model that turns search by meaning off.
+	NoModel     = "none"
+	schema      = 1
+	maxFileSize = 1 << 20
 )
 
 // Settings are all optional.

@@ -51,7 +51,9 @@ func Files(archive string) map[string]string {
 func (w *Workspace) at(root, path string) *Workspace {
 	root, err := filepath.EvalSymlinks(root)
 	w.Must(err)
-	other := &Workspace{live.At(root, path, settings.Default()), w.Failer, w.test}
+	configured := settings.Default()
+	configured.Model = settings.NoModel // and not whichever the user has fetched
+	other := &Workspace{live.At(root, path, configured), w.Failer, w.test}
 	w.test.Cleanup(other.Close)
 	return other
 }

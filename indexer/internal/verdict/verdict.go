@@ -10,7 +10,7 @@ import (
 
 // Oracle is a compiler, or a record of what one has said.
 type Oracle interface {
-	// Answer returns the places for each question about a document, in their order.
+	// Answer returns the places for each question about a document, in their order. They are nil where it cannot say.
 	Answer(ctx context.Context, document *Document, questions []Question) ([][]Place, error)
 }
 
@@ -29,62 +29,36 @@ type Place struct {
 
 // Judge returns an oracle's verdicts on a document.
 func (s *Snapshot) Judge(ctx context.Context, oracle Oracle, document *Document) (graph.Verdicts, error) {
-	var questions []Question
-	asked := map[Question]int{}
-	ask := func(question Question) {
-		if _, ok := asked[question]; !ok && question.Offset != graph.Nowhere {
-			asked[question], questions = len(questions), append(questions, question)
-		}
+	compiler, asked := s.languages.Named(document.Language).Compiler, questions{index: map[Question]int{}}
+	sites, heirs := asked.addSites(document, compiler), map[int32][2]int{}
+	for _, i := range heirsIn(document, compiler) {
+		heirs[i] = [2]int{asked.add(Question{Offset: document.Extents[i].Name}), asked.add(Question{Offset: document.Extents[i].Name, IsUpward: true})}
 	}
-	for _, site := range document.Sites {
-		ask(Question{Offset: site.Offset})
-	}
-	heirs := s.heirsIn(document)
-	for _, i := range heirs {
-		ask(Question{Offset: document.Extents[i].Name})
-		ask(Question{Offset: document.Extents[i].Name, IsUpward: true})
-	}
-	answers, err := oracle.Answer(ctx, document, questions)
+	answers, err := oracle.Answer(ctx, document, asked.all)
 	if err != nil {
 		return graph.Verdicts{}, err
 	}
-	answer := func(question Question) []Place {
-		if i, ok := asked[question]; ok {
-			return answers[i]
-		}
-		return nil
-	}
 
 	verdicts := graph.Verdicts{Sites: map[int]graph.Verdict{}, Symbols: map[int32]graph.Verdict{}}
-	for i, site := range document.Sites {
-		places := answer(Question{Offset: site.Offset})
-		if verdict, ok := s.verdictOf(places); ok && len(places) > 0 {
+	for i, at := range sites {
+		if at < 0 || len(answers[at]) == 0 {
+			continue
+		}
+		if verdict, ok := s.verdictOf(answers[at]); ok {
 			verdicts.Sites[i] = verdict
 		}
 	}
-	for _, i := range heirs {
-		// An empty answer means "nothing" only from a compiler that knows the symbol.
-		own, above := answer(Question{Offset: document.Extents[i].Name}), answer(Question{Offset: document.Extents[i].Name, IsUpward: true})
-		if verdict, ok := s.verdictOf(above); ok && len(own) > 0 && above != nil {
+	for i, at := range heirs {
+		// An empty list means "nothing" only from a compiler that knows the symbol.
+		if own, above := at[0], at[1]; own < 0 || len(answers[own]) == 0 || answers[above] == nil {
+			continue
+		}
+		if verdict, ok := s.verdictOf(answers[at[1]]); ok {
 			verdict.Targets = slices.DeleteFunc(verdict.Targets, func(target graph.Target) bool { return target.Key == document.Symbols[i].Key })
 			verdicts.Symbols[i] = verdict
 		}
 	}
 	return verdicts, nil
-}
-
-// heirsIn returns the symbols that may override or implement something, and that no site says it of.
-func (s *Snapshot) heirsIn(document *Document) (heirs []int32) {
-	compiler := s.languages.Named(document.Language).Compiler
-	for i, symbol := range document.Symbols {
-		kind, outer := document.Details[i].Kind, document.Symbols[symbol.Parent]
-		isMember := (symbol.Class == graph.Method || symbol.Class == graph.Property) && kind != "field" && kind != "variant" &&
-			(symbol.Owner != nil || outer.Class == graph.Struct || outer.Class == graph.Block && len(outer.Bases) > 0)
-		if compiler.Upward != "" && isMember || compiler.HasImplicitInterfaces && symbol.Class == graph.Struct {
-			heirs = append(heirs, int32(i))
-		}
-	}
-	return heirs
 }
 
 // verdictOf is not ok if a place is in a file that has changed.
