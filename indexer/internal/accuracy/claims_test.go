@@ -25,6 +25,8 @@ type symbol struct {
 type call struct {
 	from place
 	to   symbol
+	// mayBeEarly says that from is where its chain of calls starts.
+	mayBeEarly bool
 }
 
 // claims are what a tool says of a project.
@@ -70,7 +72,7 @@ func ours(b *testing.B, index *live.Index) claims {
 					if file.Language == "python" {
 						to.class = ""
 					}
-					all.calls = append(all.calls, call{place{file.Path, int(e.Line)}, to})
+					all.calls = append(all.calls, call{place{file.Path, int(e.Line)}, to, false})
 				case e.Kind == graph.Inherits && (file.Language == "go" || file.Language == "rust"): // embedding, and a trait's bounds
 				case e.Kind == graph.Inherits || e.Kind == graph.Implements || e.Kind == graph.Overrides:
 					all.supertypes = append(all.supertypes, [2]symbol{symbolOf(e.Source), symbolOf(e.Target)})
@@ -106,7 +108,7 @@ func codegraph(b *testing.B, p project) (all claims) {
 			to.class = to.name
 			fallthrough
 		case kind == "calls" && !isMadeUp:
-			all.calls = append(all.calls, call{place{from.path, line}, to})
+			all.calls = append(all.calls, call{place{from.path, line}, to, true})
 		case kind == "implements" && p.language == "rust":
 			all.supertypes = append(all.supertypes, [2]symbol{{path: from.path, name: "impl", first: line, last: line}, to})
 		case kind == "implements" || kind == "overrides" || kind == "extends" && p.language != "go" && p.language != "rust":

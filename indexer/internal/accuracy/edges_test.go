@@ -56,7 +56,7 @@ func (t *truth) find(s symbol) (found []definition) {
 	}
 	for line := s.first; line <= s.last; line++ {
 		for _, name := range names {
-			if d := (definition{place{s.path, line}, name}); t.known[d] || name == "impl" && t.active[d.place] && line == s.first {
+			if d := (definition{place{s.path, line}, name}); t.symbols[d] != "" || name == "impl" && t.byLine[d.place] != nil && line == s.first {
 				found = append(found, d)
 			}
 		}
@@ -64,14 +64,14 @@ func (t *truth) find(s symbol) (found []definition) {
 	return found
 }
 
-// siteOf returns the line that has the name of a call. Some tools give the line where its chain of calls starts.
+// siteOf returns the line that has the name of a call.
 func (t *truth) siteOf(c call) (_ place, isJudged bool) {
 	const longestChain = 12
 	lines := t.files[c.from.path]
 	for at := c.from; at.line > 0 && at.line <= min(c.from.line+longestChain, len(lines)); at.line++ {
 		if t.named[definition{at, c.to.name}] || t.named[definition{at, c.to.class}] {
 			return at, true
-		} else if strings.Contains(lines[at.line-1], c.to.name) || c.to.class != "" {
+		} else if strings.Contains(lines[at.line-1], c.to.name) || !c.mayBeEarly {
 			break
 		}
 	}
@@ -139,10 +139,10 @@ func (t *truth) text(at place) string { return strings.TrimSpace(t.files[at.path
 func (t *truth) gradeSupertypes(pairs [][2]symbol) (result tally) {
 	claimed := map[definition][]definition{}
 	for _, pair := range pairs {
-		if from, to := t.find(pair[0]), t.find(pair[1]); len(from) == 0 || len(to) == 0 {
+		if own, above := t.find(pair[0]), t.find(pair[1]); len(own) == 0 || len(above) == 0 {
 			result.unjudged++
-		} else if !slices.Contains(claimed[from[0]], to[0]) {
-			claimed[from[0]] = append(claimed[from[0]], to[0])
+		} else if from, to := t.first(own[0]), t.first(above[0]); t.canInherit(from) && t.canInherit(to) && !slices.Contains(claimed[from], to) {
+			claimed[from] = append(claimed[from], to)
 		}
 	}
 	closeOver(claimed)
@@ -206,7 +206,7 @@ func (t *truth) gradeDead(dead query.Definitions) map[string]float64 {
 		switch {
 		case len(known) == 0:
 			figures["dead-unjudged"]++
-		case slices.ContainsFunc(users[known[0]], isOutside) || len(t.supertypes[known[0]]) > 0:
+		case slices.ContainsFunc(users[known[0]], isOutside) || s.Class.IsCallable() && len(t.supertypes[known[0]]) > 0:
 			figures["dead-used"]++
 			explain("not dead %v: %v", s, users[known[0]])
 		default:

@@ -35,12 +35,12 @@ type link struct {
 type truth struct {
 	files       map[string][]string
 	definitions map[string][]definition // by symbol
-	known       map[definition]bool
+	symbols     map[definition]string
+	isFunction  map[string]bool
+	byLine      map[place][]occurrence
 	// named are the names that it has resolved on each line, and uses what those lead to.
 	named map[definition]bool
 	uses  map[link]bool
-	// active are the lines with any such name: its build does not leave them out.
-	active map[place]bool
 	// calls are the uses of a function that an argument list follows. A call of a symbol with several definitions has one link for each.
 	calls [][]link
 	// supertypes are what each definition implements or overrides, at any remove.
@@ -61,8 +61,8 @@ func readTruth(b *testing.B, p project) *truth {
 		b.Fatal(err)
 	}
 	t := &truth{
-		files: map[string][]string{}, definitions: map[string][]definition{}, known: map[definition]bool{},
-		named: map[definition]bool{}, active: map[place]bool{}, uses: map[link]bool{}, supertypes: map[definition][]definition{},
+		files: map[string][]string{}, definitions: map[string][]definition{}, symbols: map[definition]string{}, isFunction: map[string]bool{},
+		named: map[definition]bool{}, byLine: map[place][]occurrence{}, uses: map[link]bool{}, supertypes: map[definition][]definition{},
 	}
 	var all []occurrence
 	for _, document := range index.Documents {
@@ -71,17 +71,19 @@ func readTruth(b *testing.B, p project) *truth {
 			all = append(all, t.occurrences(document)...)
 		}
 	}
-	isFunction, holdsFunction := map[string]bool{}, regexp.MustCompile(`^(: [^=]+)? = (async )?(function\b|<|\([^)]*$|\(.*\)(: .*)? =>|\w+ =>)`)
+	holdsFunction := regexp.MustCompile(`^(: [^=]+)? = (async )?(function\b|<|\([^)]*$|\(.*\)(: .*)? =>|\w+ =>)`)
 	for _, o := range all {
 		if o.isDefinition && !slices.Contains(t.definitions[o.symbol], o.definition) {
-			t.definitions[o.symbol], t.known[o.definition] = append(t.definitions[o.symbol], o.definition), true
+			if t.definitions[o.symbol] = append(t.definitions[o.symbol], o.definition); !t.isFunction[t.symbols[o.definition]] { // a parameter may have its function's name
+				t.symbols[o.definition] = o.symbol
+			}
 			isLocal, isClass := strings.HasPrefix(o.symbol, "local "), strings.HasSuffix(o.symbol, "#")
-			isFunction[o.symbol] = !isLocal && (strings.HasSuffix(o.symbol, ").") || strings.HasSuffix(o.symbol, "!") || isClass && p.language == "python" ||
+			t.isFunction[o.symbol] = !isLocal && (strings.HasSuffix(o.symbol, ").") || strings.HasSuffix(o.symbol, "!") || isClass && p.language == "python" ||
 				p.language == "typescript" && holdsFunction.MatchString(o.after) || p.language == "go" && strings.TrimSpace(o.before) == "" && strings.HasPrefix(o.after, "("))
 		}
 	}
-	t.addUses(all, isFunction)
-	t.addSupertypes(index, all, p.language)
+	t.addUses(all)
+	t.addSupertypes(b, p, index, all)
 	return t
 }
 
@@ -118,63 +120,35 @@ func (t *truth) occurrences(document *scip.Document) (all []occurrence) {
 	return all
 }
 
-func (t *truth) addUses(all []occurrence, isFunction map[string]bool) {
+func (t *truth) addUses(all []occurrence) {
 	arguments, isCounted := regexp.MustCompile(`^(\?\.|!)?((::)?<.*>|\[[^\]]*\])?\s*\(|^!\s*[\[{]`), map[link]bool{}
 	for _, o := range all {
-		if t.named[o.definition], t.active[o.place] = true, true; o.isDefinition {
+		if t.named[o.definition], t.byLine[o.place] = true, append(t.byLine[o.place], o); o.isDefinition {
 			continue
 		}
 		var links []link
-		for _, target := range t.definitions[o.symbol] {
+		for _, target := range t.definitionsFor(o) {
 			links, t.uses[link{o.place, target}] = append(links, link{o.place, target}), true
 		}
-		if isFunction[o.symbol] && arguments.MatchString(o.after) && !isCounted[links[0]] && !strings.HasSuffix(o.before, "fn ") {
+		if t.isFunction[o.symbol] && arguments.MatchString(o.after) && !isCounted[links[0]] && !strings.HasSuffix(o.before, "fn ") {
 			t.calls, isCounted[links[0]] = append(t.calls, links), true
 		}
 	}
 }
 
-// addSupertypes reads the index's relationships. rust-analyzer writes none, but names the trait in the symbols of an impl's members.
-func (t *truth) addSupertypes(index *scip.Index, all []occurrence, language string) {
-	add := func(from definition, symbol string) {
-		for _, to := range t.definitions[symbol] {
-			if to != from && !slices.Contains(t.supertypes[from], to) {
-				t.supertypes[from] = append(t.supertypes[from], to)
-			}
-		}
+// definitionsFor prefers those in the same file in Rust, where the crates of tests/ share their symbols.
+func (t *truth) definitionsFor(o occurrence) []definition {
+	own := slices.DeleteFunc(slices.Clone(t.definitions[o.symbol]), func(d definition) bool { return d.path != o.path })
+	if len(own) > 0 && path.Ext(o.path) == ".rs" {
+		return own
 	}
-	for _, document := range index.Documents {
-		for _, symbol := range document.Symbols {
-			for _, related := range symbol.Relationships {
-				if own := t.definitions[symbol.Symbol]; related.IsImplementation && len(own) > 0 {
-					add(own[0], related.Symbol)
-				}
-			}
-		}
-	}
-	header, member := regexp.MustCompile(`^(<.*>)?( for |\s*$)`), regexp.MustCompile(`impl#\[.*\]\[.*\](\w+(\(\)\.|#|\.))$`)
-	trait := ""
-	for _, o := range all {
-		isHeader := language == "rust" && strings.HasSuffix(o.symbol, "#") && strings.Contains(o.before, "impl") && strings.Count(o.before, "<") <= strings.Count(o.before, ">")
-		if parts := member.FindStringSubmatch(o.symbol); isHeader && header.MatchString(o.after) && !strings.Contains(o.before, " for ") && !strings.Contains(o.before, "fn ") {
-			trait = o.symbol
-			add(definition{o.place, "impl"}, trait)
-		} else if parts != nil && o.isDefinition && strings.Contains(o.symbol, "["+strings.TrimSuffix(path.Base(trait), "#")) {
-			add(o.definition, trait+parts[1])
-		}
-	}
-	closeOver(t.supertypes)
+	return t.definitions[o.symbol]
 }
 
-// closeOver adds what each of a definition's supertypes has in turn.
-func closeOver(supertypes map[definition][]definition) {
-	for from := range supertypes {
-		for i := 0; i < len(supertypes[from]); i++ {
-			for _, further := range supertypes[supertypes[from][i]] {
-				if further != from && !slices.Contains(supertypes[from], further) {
-					supertypes[from] = append(supertypes[from], further)
-				}
-			}
-		}
+// first returns the definition that stands for all the overloads or parts of a symbol.
+func (t *truth) first(d definition) definition {
+	if symbol, ok := t.symbols[d]; ok {
+		return t.definitionsFor(occurrence{definition: d, symbol: symbol})[0]
 	}
+	return d
 }

@@ -92,6 +92,14 @@ func (e *Extractor) Bound(name string, bounds ...*graph.Expr) {
 // IsLocal reports whether a name is a variable here.
 func (e *Extractor) IsLocal(name string) bool { return e.find(name, graph.Values) != nil }
 
+// Local returns the value of a variable, or nil.
+func (e *Extractor) Local(name string) *graph.Expr {
+	if variable := e.find(name, graph.Values); variable != nil {
+		return variable.value
+	}
+	return nil
+}
+
 func (e *Extractor) find(name string, space graph.Space) *local {
 	for i := len(e.locals) - 1; i >= max(len(e.locals)-maxVisible, 0); i-- {
 		if variable := &e.locals[i]; variable.name == name && variable.space&space != 0 {
@@ -107,7 +115,7 @@ type callback struct {
 	item    *graph.Expr
 }
 
-// Feed says what a closure's first parameter is, for Fed to pick up.
+// Feed says what is known of a closure from where it stands, such as its first parameter, for Fed to pick up.
 func (e *Extractor) Feed(closure syntax.Node, item *graph.Expr) { e.callback = callback{closure, item} }
 
 // Fed returns what Feed said of a closure.
@@ -131,6 +139,13 @@ func (e *Extractor) Closure(inside func()) {
 func (e *Extractor) Returns(value *graph.Expr) {
 	if !e.inClosure {
 		e.SetType(value)
+	}
+}
+
+// Takes sets the declared types of the parameters of the function around the walk.
+func (e *Extractor) Takes(params []*graph.Expr) {
+	if !e.inClosure {
+		e.Symbol().Params = params
 	}
 }
 

@@ -80,15 +80,11 @@ func (e *Extractor) Promote(since Mark, kind graph.EdgeKind, expr *graph.Expr) *
 	return expr
 }
 
-// Call visits a callee and its arguments, and records the call. The first parameter of
-// a closure that is passed to one of the feeding methods is an item of the receiver.
-func (e *Extractor) Call(function, typeArguments, arguments syntax.Node, isFeeding func(method string) bool) *graph.Expr {
+// Call visits a callee and its arguments, and records the call.
+func (e *Extractor) Call(function, typeArguments, arguments syntax.Node) *graph.Expr {
 	mark := e.Here()
 	callee := e.Visit(function)
 	call := e.Promote(mark, graph.Calls, callee.Apply(e.VisitEach(typeArguments)...).Call())
-	if callee != nil && callee.Op == graph.OpMember && isFeeding != nil && isFeeding(callee.Name) {
-		e.Feed(arguments.First(), callee.Of.Derive(graph.ByCallback))
-	}
 	e.Visit(arguments)
 	return call
 }

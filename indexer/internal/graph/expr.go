@@ -1,5 +1,7 @@
 package graph
 
+import "strconv"
+
 // Expr says how to find what a piece of code means, once the other files are known.
 // A local variable is replaced by the Expr of its value. nil means that nothing is known.
 type Expr struct {
@@ -32,6 +34,7 @@ const (
 	OpDerive             // takes something out of Of, in the way that Name says
 	OpEither             // is any of Args
 	OpLabel              // is Of, as the field Name of a record
+	OpExpected           // is the type that the function or class Of declares for its argument number Name
 )
 
 // The ways of OpDerive.
@@ -50,6 +53,7 @@ const (
 	Map     = "map"
 	Tuple   = "()"
 	Record  = "{}"
+	Func    = "=>"      // a function: its arguments are its result, and then its parameters
 	Nothing = "nothing" // null, None or undefined
 )
 
@@ -98,6 +102,9 @@ func (e *Expr) Derive(way string) *Expr { return wrap(OpDerive, e, way) }
 
 // Call returns the result of calling e.
 func (e *Expr) Call(args ...*Expr) *Expr { return wrap(OpCall, e, "", args...) }
+
+// Expected returns the declared type of one of the arguments of e.
+func (e *Expr) Expected(position int) *Expr { return wrap(OpExpected, e, strconv.Itoa(position)) }
 
 // Label makes e a field of a record.
 func (e *Expr) Label(name string) *Expr { return wrap(OpLabel, e, name) }

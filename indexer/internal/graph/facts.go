@@ -34,7 +34,7 @@ type Symbol struct {
 	Owner    *Expr
 	Bases    []*Expr
 	Generics []*Expr
-	// Params are the types that a function accepts, in languages with overloads. Required of them must be given.
+	// Params are the types that a function accepts, in languages with overloads, or with closures that take their types from there. Required of them must be given.
 	Params   []*Expr
 	Required int32
 }

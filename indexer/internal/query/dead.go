@@ -17,7 +17,7 @@ func (s *Source) Dead(request Request) (Definitions, error) {
 	answer := s.definitions(nodes, request.Cursor)
 	answer.none = "no dead code found"
 	if spared, _ := s.narrow(s.unused(doubtful), request); len(spared) > 0 {
-		answer.Hint = fmt.Sprintf("%d others have no known use, but unresolved ones of their names", len(spared))
+		answer.Hint = fmt.Sprintf("%d others have no known use, but their names have", len(spared))
 	}
 	return answer, err
 }

@@ -166,8 +166,9 @@ func (l *linker) overridden(member Def) (found []Def, isOpen bool) {
 		inherited, isBaseOpen := l.Inherited(supertype.Instance(), symbol.Name, space)
 		isOpen = isOpen || isBaseOpen || supertype.Kind == Unknown
 		candidates := slices.DeleteFunc(slices.Clone(inherited.Named), func(def Def) bool {
-			return def == member || len(def.Symbol().Params) != len(symbol.Params) || slices.Contains(found, def) ||
-				symbol.Flags.Has(graph.Standalone) && def.Parent().Symbol().Class != graph.Interface
+			return def == member || slices.Contains(found, def) ||
+				symbol.Flags.Has(graph.Overloadable) && len(def.Symbol().Params) != len(symbol.Params) ||
+				symbol.Flags.Has(graph.Standalone) && (def.Parent().Symbol().Class != graph.Interface || !symbol.Flags.Has(graph.Public) && symbol.Space != graph.Unseen)
 		})
 		if !areVariants(candidates) {
 			candidates = slices.DeleteFunc(candidates, func(def Def) bool { return def.Symbol().Overload != symbol.Overload })

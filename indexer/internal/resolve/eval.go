@@ -75,6 +75,8 @@ func (s *Session) eval(file *File, e *graph.Expr, space graph.Space) Value {
 		return first
 	case graph.OpCall:
 		return s.call(file, of, e)
+	case graph.OpExpected:
+		return s.expected(of, e.Name)
 	case graph.OpDerive:
 		return s.rules.Derive(s, of, e.Name)
 	default:
@@ -143,6 +145,8 @@ func (s *Session) call(file *File, callee Value, e *graph.Expr) (result Value) {
 		if result = callee.Instance(); len(named) == 0 {
 			named = []Def{callee.Def}
 		}
+	case callee.Kind == Foreign && callee.Name == graph.Func:
+		result, callee.Kind = callee.Arg(0), Unknown // any function may be behind it
 	case callee.Kind == Opaque && len(callee.Args) > 0:
 		result = callee.Args[0]
 	case callee.Kind == Foreign && !callee.IsInstance && callee.Name != "" && unicode.IsUpper(rune(callee.Name[0])):

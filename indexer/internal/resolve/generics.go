@@ -1,6 +1,8 @@
 package resolve
 
 import (
+	"strconv"
+
 	"rolekit/indexer/internal/graph"
 )
 
@@ -71,7 +73,29 @@ func (b bindings) substitute(v Value, budget *int) Value {
 
 // seenFrom returns a member's declared type as it is for a receiver, and for the member's own type arguments.
 func (s *Session) seenFrom(member Def, receiver Value, args []Value) Value {
-	declared := s.Eval(member.File, member.Symbol().Type)
+	return s.specialised(s.Eval(member.File, member.Symbol().Type), member, receiver, args)
+}
+
+// expected returns the type of a parameter of a function, or of a class's constructor.
+func (s *Session) expected(callee Value, position string) Value {
+	functions, receiver, args := callee.Named, callee, []Value(nil)
+	switch {
+	case callee.Kind == Function:
+		receiver, args = callee.Args[0], callee.Args[1:]
+	case callee.Kind == Type && !callee.IsInstance:
+		functions = s.rules.Constructors(s, callee)
+	default:
+		return Value{}
+	}
+	i, _ := strconv.Atoi(position)
+	if len(functions) != 1 || i >= len(functions[0].Symbol().Params) {
+		return Value{}
+	}
+	return s.specialised(s.Eval(functions[0].File, functions[0].Symbol().Params[i]), functions[0], receiver, args)
+}
+
+// specialised gives the type parameters in a part of a member's declaration their arguments.
+func (s *Session) specialised(declared Value, member Def, receiver Value, args []Value) Value {
 	if declared.Kind != Param && len(declared.Args) == 0 {
 		return declared
 	}

@@ -3,7 +3,7 @@ package whole
 import "rolekit/indexer/internal/graph"
 
 // Dead returns the outermost symbols that nothing outside them uses. It spares entry points, tests, exports, the
-// members of interfaces, overrides and fields. doubtful are spared only because an unresolved use has their name.
+// members of interfaces, overrides and fields. doubtful are spared only because an unresolved use has their name, or another build may use them.
 func (g *Graph) Dead() (dead, doubtful []graph.Key) {
 	isAlive, isMentioned := make([]bool, len(g.Nodes)), make([]bool, len(g.Nodes))
 	for _, u := range g.uses {
@@ -18,6 +18,9 @@ func (g *Graph) Dead() (dead, doubtful []graph.Key) {
 		for at := int32(i); at >= 0 && (isCalled || g.mentioned[node.Name] && node.Class != graph.Block); at = g.owners[at] {
 			isAlive[at], isMentioned[at] = isAlive[at] || isCalled, true
 		}
+	}
+	for i, isVariant := range g.variantsOf(isAlive) {
+		isMentioned[i] = isMentioned[i] || isVariant
 	}
 	isUnused := func(i int32) bool { return !isAlive[i] && g.canBeDead(i) }
 	for i, node := range g.Nodes {
@@ -50,4 +53,24 @@ func (g *Graph) canBeDead(i int32) bool {
 	default:
 		return node.Class != graph.Property || !outer.Class.HasMembers()
 	}
+}
+
+// variantsOf marks each member that has the name of a living one, in a type or module of the same name.
+// That is how code for another platform or feature looks, and an import leads to only one of the two.
+func (g *Graph) variantsOf(isAlive []bool) []bool {
+	nameOf := func(i int) (name graph.Key, ok bool) {
+		owner := g.owners[i]
+		return g.Nodes[i].Name.Mix(g.Nodes[max(owner, 0)].Name), owner >= 0 && g.Nodes[owner].Class != graph.Source
+	}
+	living, isVariant := map[graph.Key]bool{}, make([]bool, len(g.Nodes))
+	for i := range g.Nodes {
+		if name, ok := nameOf(i); ok && isAlive[i] {
+			living[name] = true
+		}
+	}
+	for i := range g.Nodes {
+		name, ok := nameOf(i)
+		isVariant[i] = ok && living[name]
+	}
+	return isVariant
 }

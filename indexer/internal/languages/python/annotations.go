@@ -77,6 +77,9 @@ func forward(e *extract.Extractor, content syntax.Node) (named *graph.Expr) {
 	for name := range strings.SplitSeq(text, ".") {
 		switch {
 		case !extract.IsWord(name):
+			for _, word := range strings.FieldsFunc(text, func(c rune) bool { return strings.ContainsRune("[]|,. ", c) }) {
+				e.Mention(content, word)
+			}
 			return nil
 		case named == nil:
 			named = e.Free(name, graph.AnySpace)

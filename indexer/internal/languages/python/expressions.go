@@ -25,7 +25,7 @@ func call(e *extract.Extractor, node syntax.Node) *graph.Expr {
 		}
 		return graph.Builtin(graph.List).Instance()
 	}
-	result := e.Call(function, syntax.Node{}, arguments, nil)
+	result := e.Call(function, syntax.Node{}, arguments)
 	if result != nil && result.Of != nil && result.Of.Op == graph.OpSelf { // cls()
 		e.Use(graph.Calls, node, result)
 	}

@@ -133,6 +133,8 @@ func (rules) Constructors(s *resolve.Session, of resolve.Value) []resolve.Def {
 func (rules) Beyond(_ *resolve.Session, _ resolve.Def, receiver resolve.Value, name string, _ graph.Space) resolve.Value {
 	switch {
 	case receiver.Kind != resolve.Foreign:
+	case receiver.Name == "TypeVar":
+		return resolve.Value{Kind: resolve.Missing} // it stands for any type
 	case name == "pop" || receiver.Name == graph.Map && (name == "get" || name == "setdefault"):
 		return resolve.Giving(receiver.Arg(-1))
 	case receiver.Name == graph.Map && name == "values":

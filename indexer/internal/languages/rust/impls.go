@@ -51,6 +51,9 @@ func (rules) Beyond(s *resolve.Session, from resolve.Def, receiver resolve.Value
 			return found
 		}
 	}
+	if space != graph.Fields && receiver.Kind == resolve.Param {
+		return fromBlanketImpl(s, from, receiver, name)
+	}
 	if target, ok := dereferenced(s, receiver); ok && receiver.IsInstance {
 		return s.Member(from, target, name, space).Or(resolve.Value{Kind: resolve.Missing})
 	}
@@ -81,7 +84,32 @@ func fromImpls(s *resolve.Session, from resolve.Def, receiver resolve.Value, nam
 			return found
 		}
 	}
-	return resolve.Value{}
+	return fromBlanketImpl(s, from, receiver, name)
+}
+
+// fromBlanketImpl finds the method of an extension trait: one in scope that is implemented for whatever has some traits that the receiver has.
+func fromBlanketImpl(s *resolve.Session, from resolve.Def, receiver resolve.Value, name string) resolve.Value {
+	has := traitsOf(s, receiver)
+	if receiver.Kind == resolve.Param {
+		has = s.Lineage(receiver)
+	}
+	applies := func(block resolve.Def) bool {
+		bounds := slices.DeleteFunc(slices.Clone(s.Self(block).Args), func(bound resolve.Value) bool { return bound.Kind != resolve.Type })
+		return len(bounds) > 0 && !slices.ContainsFunc(bounds, func(bound resolve.Value) bool {
+			return !slices.ContainsFunc(has, func(trait resolve.Value) bool { return trait.Def == bound.Def })
+		})
+	}
+	var found []resolve.Def
+	for _, method := range s.Shared(traitGroup+name, "") {
+		trait := resolve.Value{Kind: resolve.Type, Def: method.Parent()}
+		if slices.ContainsFunc(s.Shared(blanketGroup+trait.TypeName(), ""), applies) && isInScope(s, from, trait) {
+			found = append(found, method)
+		}
+	}
+	if len(found) != 1 {
+		return resolve.Value{}
+	}
+	return s.Meaning(found, resolve.Value{})
 }
 
 // surelyApplies is for an impl on a type from outside, which may have a method of that name itself, or many impls of an outside trait.

@@ -136,7 +136,9 @@ func impl(e *extract.Extractor, node syntax.Node) {
 		if e.Symbol().Owner = cmp.Or(owner, graph.Builtin(d.Name)); itsTrait.Exists() && !node.Has("!") {
 			e.Base(itsTrait)
 		}
-		e.Share(implGroup+d.Name, "")
+		if e.Share(implGroup+d.Name, ""); owner != nil && owner.Op == graph.OpParam && itsType.Kind() == "type_identifier" {
+			e.Share(blanketGroup+typeName(itsTrait), "")
+		}
 		e.Visit(node.Field("body"))
 	})
 }

@@ -152,7 +152,9 @@ func (rules) Lookup(s *resolve.Session, from resolve.Def, name string, space gra
 		}
 	}
 	if space&graph.Macros != 0 {
-		if found := macro(s, from.File, name); found.IsFound() || space == graph.Macros {
+		if found := macro(s, from.File, name); !found.IsFound() && space == graph.Macros && s.HasGroup(macroGroup+name) {
+			return resolve.Value{} // it may be any of several
+		} else if found.IsFound() || space == graph.Macros {
 			return found.Or(resolve.Outside(name))
 		}
 	}
@@ -190,11 +192,17 @@ func macro(s *resolve.Session, from *resolve.File, name string) resolve.Value {
 		func(def resolve.Def) bool { return s.Above(path.Dir(def.File.Path), "Cargo.toml") == project },
 		func(def resolve.Def) bool { return def.Symbol().Flags.Has(graph.Public) },
 	} {
-		if seen := slices.DeleteFunc(slices.Clone(all), func(def resolve.Def) bool { return !isSeen(def) }); len(seen) == 1 {
+		if seen := slices.DeleteFunc(slices.Clone(all), func(def resolve.Def) bool { return !isSeen(def) }); len(seen) > 0 {
+			if !areMacroVariants(seen) {
+				break
+			}
 			return s.Meaning(seen, resolve.Value{})
-		} else if len(seen) > 1 {
-			break
 		}
 	}
 	return resolve.Value{}
+}
+
+// areMacroVariants reports whether macros of one name stand side by side, as they do under #[cfg].
+func areMacroVariants(defs []resolve.Def) bool {
+	return !slices.ContainsFunc(defs, func(def resolve.Def) bool { return def.Parent() != defs[0].Parent() })
 }

@@ -23,12 +23,13 @@ func New() *language.Language {
 
 // The groups of shares, each followed by a name.
 const (
-	crateGroup = "rust crate "  // its manifest
-	modGroup   = "rust mod "    // the declarations that may have that file as their body
-	implGroup  = "rust impl "   // the blocks for a type of that name, under "", and their members
-	aliasGroup = "rust alias "  // the other names of a type
-	macroGroup = "rust macro "  // macros are seen by their place in the text, which no path says
-	traitGroup = "rust method " // the traits with such a method
+	crateGroup   = "rust crate "   // its manifest
+	modGroup     = "rust mod "     // the declarations that may have that file as their body
+	implGroup    = "rust impl "    // the blocks for a type of that name, under "", and their members
+	aliasGroup   = "rust alias "   // the other names of a type
+	macroGroup   = "rust macro "   // macros are seen by their place in the text, which no path says
+	blanketGroup = "rust blanket " // the impls of a trait for a type parameter
+	traitGroup   = "rust method "  // the traits with such a method
 )
 
 func spec() extract.Spec {

@@ -132,6 +132,9 @@ func (s *tokenScanner) path(head syntax.Node) *graph.Expr {
 	if head.Kind() == "self" && space != graph.Types {
 		space = graph.Values
 	}
+	if name := head.Text(); s.peek(0) == "." && head.Kind() == "identifier" && name == strings.ToLower(name) && !s.IsLocal(name) {
+		return nil // a variable that the macro itself declares
+	}
 	expr := graph.Builtin(head.Text())
 	if head.Kind() != "primitive_type" {
 		expr = segment(s.Extractor, head, space)

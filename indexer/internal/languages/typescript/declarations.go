@@ -106,10 +106,12 @@ func variable(e *extract.Extractor, d extract.Definition, declarator syntax.Node
 
 // typed returns a value of the declared type, or else the initial value.
 func typed(e *extract.Extractor, declared, value syntax.Node) *graph.Expr {
-	if initial := e.Visit(value); !declared.Exists() {
-		return initial
+	if !declared.Exists() {
+		return e.Visit(value)
 	}
-	return e.Visit(declared).Instance()
+	itsType := e.Visit(declared)
+	expecting(e, value, itsType)
+	return itsType.Instance()
 }
 
 func initial(e *extract.Extractor, value syntax.Node) *graph.Expr {
@@ -131,10 +133,9 @@ func defineValue(e *extract.Extractor, d extract.Definition, declared, value syn
 			d.Kind = "function"
 		}
 		e.Define(d, func() {
-			e.Visit(declared)
-			function(e, body, nil)
+			function(e, body, e.Visit(declared))
 			for wrapper := inner; wrapper != body; wrapper = wrapper.Field("arguments").First() {
-				e.Call(wrapper.Field("function"), wrapper.Field("type_arguments"), syntax.Node{}, nil)
+				e.Call(wrapper.Field("function"), wrapper.Field("type_arguments"), syntax.Node{})
 				for argument := range wrapper.Field("arguments").Children() {
 					if argument != wrapper.Field("arguments").First() {
 						e.Visit(argument)
@@ -151,36 +152,6 @@ func defineValue(e *extract.Extractor, d extract.Definition, declared, value syn
 	default:
 		d.Class, d.Body = graph.Property, value
 		e.Define(d, func() { e.SetType(typed(e, declared, value)) })
-	}
-}
-
-// function visits the parameters and body of the function that the walk is in. first is its first argument, if that is known.
-func function(e *extract.Extractor, node syntax.Node, first *graph.Expr) {
-	generics(e, node)
-	bind(e, node.Field("parameter"), first)
-	for parameter := range node.Field("parameters").Children() {
-		for item := range parameter.Fields("decorator") {
-			e.Visit(item.First())
-		}
-		value := cmp.Or(first, e.Visit(parameter.Field("value")))
-		if declared := parameter.Field("type"); declared.Exists() {
-			value = e.Accepted(declared).Instance()
-		}
-		bind(e, parameter.Field("pattern").Or(parameter), value)
-		if first = nil; parameter.Has("accessibility_modifier") || parameter.Has("readonly") {
-			flags := graph.Public.When(parameter.Child("accessibility_modifier").Text() != "private")
-			e.Field(extract.Definition{Name: parameter.Field("pattern").Text(), Kind: "property", Flags: flags, Node: parameter}, value, true)
-		}
-	}
-	declared := node.Field("return_type")
-	returned := e.Visit(declared).Instance()
-	if body := node.Field("body"); body.Kind() == "statement_block" {
-		e.VisitChildren(body)
-	} else if body.Exists() {
-		e.Return(e.Visit(body))
-	}
-	if declared.Exists() {
-		e.Returns(returned)
 	}
 }
 

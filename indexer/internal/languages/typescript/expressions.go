@@ -11,10 +11,6 @@ import (
 	"rolekit/indexer/internal/syntax"
 )
 
-func isFeeding(method string) bool {
-	return language.OneOf(method, "every filter find findIndex findLast flatMap forEach map some sort then")
-}
-
 func this(e *extract.Extractor, node syntax.Node) *graph.Expr {
 	if !e.IsLocal("this") {
 		return nil
@@ -43,28 +39,17 @@ func call(e *extract.Extractor, node syntax.Node) *graph.Expr {
 		e.Use(graph.Calls, node, e.Self().Super().Call())
 		return e.Visit(arguments)
 	case function.Kind() == "await_expression": // how the grammar reads `await f<T>()`
-		return e.Call(function.First(), node.Field("type_arguments"), arguments, isFeeding).Derive(graph.ByAwait)
+		return invoke(e, function.First(), node).Derive(graph.ByAwait)
 	}
-	return e.Call(function, node.Field("type_arguments"), arguments, isFeeding)
+	return invoke(e, function, node)
 }
 
 func construct(e *extract.Extractor, node syntax.Node) *graph.Expr {
-	call := e.Call(node.Field("constructor"), node.Field("type_arguments"), node.Field("arguments"), nil)
+	call := invoke(e, node.Field("constructor"), node)
 	if call == nil {
 		return nil
 	}
 	return call.Of.Instance()
-}
-
-func closure(e *extract.Extractor, node syntax.Node) {
-	first := e.Fed(node)
-	e.Closure(func() {
-		if node.Kind() != "arrow_function" {
-			e.Bind("this", nil)
-			e.Bind(node.Field("name").Text(), nil)
-		}
-		function(e, node, first)
-	})
 }
 
 // element makes a component of the function around it, and a call of <Component>.
@@ -73,7 +58,7 @@ func element(e *extract.Extractor, node syntax.Node) {
 		outer.Class, e.Detail().Kind = graph.Component, "component"
 	}
 	if name := node.Field("name"); name.Kind() == "member_expression" || name.Text() != "" && unicode.IsUpper(rune(name.Text()[0])) {
-		e.Call(name, node.Field("type_arguments"), syntax.Node{}, nil)
+		e.Call(name, node.Field("type_arguments"), syntax.Node{})
 	}
 	e.VisitExcept(node, "name", "type_arguments")
 }
@@ -126,12 +111,6 @@ func assignment(e *extract.Extractor, node syntax.Node) *graph.Expr {
 // isJavaScript tells a file whose classes need not declare their fields.
 func isJavaScript(e *extract.Extractor) bool {
 	return language.OneOf(e.File.Path[max(len(e.File.Path)-3, 0):], ".js jsx mjs cjs")
-}
-
-func returnStatement(e *extract.Extractor, node syntax.Node) {
-	if node.First().Exists() {
-		e.Return(e.Visit(node.First()))
-	}
 }
 
 // block keeps the variables of a top-level block from being symbols.

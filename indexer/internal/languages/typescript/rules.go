@@ -2,6 +2,7 @@ package typescript
 
 import (
 	"path"
+	"strconv"
 	"strings"
 
 	"rolekit/indexer/internal/graph"
@@ -91,6 +92,9 @@ func (rules) Derive(_ *resolve.Session, of resolve.Value, way string) resolve.Va
 	case way == graph.ByAwait && !isPromise:
 		return of.Instance()
 	case of.Kind != resolve.Foreign:
+	case of.Name == graph.Func:
+		position, _ := strconv.Atoi(way)
+		return of.Arg(position)
 	case isPromise || language.OneOf(of.Name, sequences):
 		return of.Arg(0)
 	case strings.HasSuffix(of.Name, "Map") && way == graph.ByIteration:

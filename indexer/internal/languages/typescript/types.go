@@ -105,9 +105,10 @@ func recordType(e *extract.Extractor, node syntax.Node) *graph.Expr {
 	return graph.Builtin(graph.Record, fields...)
 }
 
-func functionType(e *extract.Extractor, node syntax.Node) {
+func functionType(e *extract.Extractor, node syntax.Node) (itsType *graph.Expr) {
 	e.Closure(func() {
-		function(e, node, nil)
+		itsType = function(e, node, nil)
 		e.Visit(node.Field("type"))
 	})
+	return itsType
 }

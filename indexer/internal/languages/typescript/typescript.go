@@ -61,7 +61,7 @@ func spec() extract.Spec {
 			"type_query":             typeQuery,
 			"this_type":              thisType,
 			"null undefined":         extract.Literal(graph.Nothing),
-			"function_type constructor_type call_signature construct_signature index_signature": do(functionType),
+			"function_type constructor_type call_signature construct_signature index_signature": functionType,
 			"type_annotation parenthesized_type readonly_type literal_type constraint":          extract.Last,
 
 			"identifier shorthand_property_identifier": extract.Identifier(graph.Values),
