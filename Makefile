@@ -1,6 +1,7 @@
 PREFIX ?= $(HOME)/.local
 ROLE ?= the-architect
 BENCH ?= .
+MODEL ?= Xenova/all-MiniLM-L6-v2
 DIST ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64
 HOST := $(shell go env GOHOSTOS)-$(shell go env GOHOSTARCH)
 VERSION := $(shell sed -n 's/^const Version = "\(.*\)"/\1/p' internal/command/command.go)
@@ -15,25 +16,28 @@ machine = $(subst amd64,x86_64,$(subst arm64,aarch64,$(call arch,$1)))
 target = GOOS=$(call os,$1) GOARCH=$(call arch,$1)
 # For another Linux: its gcc if that is here, else zig.
 zig = $(or $(shell command -v zig),$(wildcard $(CURDIR)/.tools/conda/bin/zig),$(error roleindex for $1 needs zig or $(call machine,$1)-linux-gnu-gcc on PATH))
-compiler = $(if $(filter $(HOST),$1),,CC='$(or $(shell command -v $(call machine,$1)-linux-gnu-gcc),$(zig) cc -target $(call machine,$1)-linux-musl)')
+compiler = $(if $(filter $(HOST),$1),,CC='$(or $(shell command -v $(call machine,$1)-linux-gnu-gcc),$(zig) cc -target $(call machine,$1)-linux-$2)')
 # A static roleindex runs on any base, with any libc or none.
 static = $(if $(filter linux-%,$1),-linkmode=external -extldflags=-static)
 # Each takes a platform and a folder; the first also takes the commands.
 pure = $(target) CGO_ENABLED=0 $(BUILD) -ldflags '$(LDFLAGS)' -o $2/ $(addprefix ./cmd/,$3)
-roleindex = $(target) $(compiler) CGO_ENABLED=1 $(BUILD) -tags netgo,osusergo -ldflags '$(LDFLAGS) $(static)' -o $2/ ./cmd/roleindex
+roleindex = $(target) $(call compiler,$1,musl) CGO_ENABLED=1 $(BUILD) -tags netgo,osusergo -ldflags '$(LDFLAGS) $(static)' -o $2/ ./cmd/roleindex
+# It loads onnxruntime, so it cannot be static.
+runner = $(target) $(call compiler,$1,gnu.2.28) CGO_ENABLED=1 $(BUILD) -ldflags '$(LDFLAGS)' -o $2/ ./cmd/roleindex-onnx
 # What an image on this machine's architecture needs beyond bin/.
 FOR_IMAGES := $(if $(filter linux-%,$(HOST)),,cross-linux-$(call arch,$(HOST)))
 
-.PHONY: image build cross dist test test-quick bench lint install clean
+.PHONY: image build cross dist test test-quick bench accuracy lint install clean
 
 ## image: build ROLE into ROLE.oci; ARGS go to `rolekit build`
 image: build $(FOR_IMAGES)
 	bin/rolekit build $(ROLE) $(ARGS)
 
-## build: put rolekit, rolekit-buildkit and roleindex in bin/
+## build: put the programs in bin/
 build:
 	$(call pure,$(HOST),bin,rolekit rolekit-buildkit)
 	$(call roleindex,$(HOST),bin)
+	$(call runner,$(HOST),bin)
 
 ## cross: put what images need in bin/linux-amd64 and bin/linux-arm64
 cross: cross-linux-amd64 cross-linux-arm64
@@ -41,6 +45,7 @@ cross: cross-linux-amd64 cross-linux-arm64
 cross-%:
 	$(call pure,$*,bin/$*,rolekit)
 	$(call roleindex,$*,bin/$*)
+	$(call runner,$*,bin/$*)
 
 ## dist: an archive for each platform in DIST, and their checksums, in dist/
 dist: $(addprefix dist-,$(DIST))
@@ -51,7 +56,7 @@ dist-%: NAME = rolekit-$(VERSION)-$*
 dist-%: cross
 	rm -rf dist/$(NAME)
 	$(call pure,$*,dist/$(NAME),rolekit rolekit-buildkit)
-	$(if $(filter linux-% $(HOST),$*),$(call roleindex,$*,dist/$(NAME)))
+	$(if $(filter linux-% $(HOST),$*),$(call roleindex,$*,dist/$(NAME)) && $(call runner,$*,dist/$(NAME)))
 	cp -R LICENSE README.md docs $(addprefix bin/,$(filter-out $*,linux-amd64 linux-arm64)) dist/$(NAME)/
 	cd dist && COPYFILE_DISABLE=1 tar --numeric-owner -czf $(NAME).tar.gz $(NAME) && rm -r $(NAME)
 
@@ -68,6 +73,15 @@ test-quick:
 bench: build .tools/ready
 	go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 90m ./bench
 
+## accuracy: the figures in docs/accuracy.md; BENCH picks some by a pattern, and ARGS=-v lists each mistake
+accuracy: export ACCURACY_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rolekit-accuracy
+accuracy: export PATH := $(CURDIR)/bin:$(CURDIR)/.tools/bin:$(CURDIR)/.tools/conda/bin:$(PATH):$(CURDIR)/.tools/node_modules/.bin
+accuracy: export ONNXRUNTIME := $(CURDIR)/.tools/conda/lib/libonnxruntime.so
+accuracy: build .tools/ready
+	indexer/internal/accuracy/truth/prepare.sh '$(ACCURACY_DIR)'
+	roleindex fetch-model $(MODEL)
+	MODEL=$(MODEL) go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 180m ./indexer/internal/accuracy $(ARGS)
+
 .tools/ready: e2e/tools/install.sh e2e/tools/package.json e2e/tools/validators/package.json
 	rm -rf .tools
 	e2e/tools/install.sh .tools
@@ -80,7 +94,7 @@ lint:
 ## install: the programs, their shell completions and any cross builds, below PREFIX
 install: build $(FOR_IMAGES)
 	mkdir -p $(addprefix $(DESTDIR)$(PREFIX)/,bin lib/rolekit share/bash-completion/completions share/zsh/site-functions share/fish/vendor_completions.d)
-	install bin/rolekit bin/rolekit-buildkit bin/roleindex $(DESTDIR)$(PREFIX)/bin/
+	install bin/rolekit bin/rolekit-buildkit bin/roleindex bin/roleindex-onnx $(DESTDIR)$(PREFIX)/bin/
 	rm -rf $(DESTDIR)$(PREFIX)/lib/rolekit/linux-*
 	for folder in bin/linux-*; do [ ! -d $$folder ] || cp -R $$folder $(DESTDIR)$(PREFIX)/lib/rolekit/ || exit; done
 	for program in rolekit roleindex; do \

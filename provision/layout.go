@@ -133,7 +133,7 @@ func (p *planner) layCommands(system *fileSystem, part *Part, item *ingredient) 
 			}
 		}
 		part.Commands, links[plan.inRoot("bin", command)] = append(part.Commands, command), filetree.LinkTo(target)
-		if env := envOf(p.role, item.tool); len(env) > 0 && !plan.isImage() {
+		if env := p.envFor(item.tool); len(env) > 0 && !plan.isImage() {
 			if !path.IsAbs(target) {
 				target = path.Join(plan.commandDir(), target)
 			}

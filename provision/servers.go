@@ -2,6 +2,7 @@ package provision
 
 import (
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -19,6 +20,31 @@ func envOf(role *roles.Role, tool roles.Tool) map[string]string {
 	return env
 }
 
+// envFor is envOf, and tells roleindex where the role's model and onnxruntime are.
+func (p *planner) envFor(tool roles.Tool) map[string]string {
+	env := p.searchEnv(tool)
+	maps.Copy(env, envOf(p.role, tool))
+	return env
+}
+
+func (p *planner) searchEnv(tool roles.Tool) map[string]string {
+	env, library := map[string]string{}, "libonnxruntime.so"
+	if p.plan.Platform.OS() == "darwin" {
+		library = "libonnxruntime.dylib"
+	}
+	for _, other := range p.role.SortedTools() {
+		switch folder := path.Join(p.plan.root, "tools", other.Name); {
+		case tool.Source != "builtin:roleindex" || p.leftOut[other.Name]:
+		case other.Scheme() == "model":
+			env["ROLEINDEX_EMBEDDING_MODEL_NAME"] = folder
+		case other.Source == "conda:onnxruntime-cpp":
+			env["ROLEINDEX_EMBEDDING_RUNTIME"] = path.Join(folder, "lib", library)
+		}
+	}
+	maps.DeleteFunc(env, func(name, _ string) bool { return p.role.Env[name] != "" })
+	return env
+}
+
 // addServers adds the environment and the registrations of the tools that are installed.
 func (p *planner) addServers() {
 	installed := func(tool string) bool { return !p.leftOut[tool] }
@@ -28,12 +54,13 @@ func (p *planner) addServers() {
 		if !installed(tool.Name) {
 			continue
 		}
+		maps.Copy(plan.Env, p.searchEnv(tool))
 		maps.Copy(plan.Env, tool.Env)
 		// Some runtimes start a server with a reduced environment, so each registration has its own.
 		if server := tool.MCP; tool.IsRemote() {
 			plan.Servers[tool.Name] = Server{URL: tool.Package(), Bearer: server.Bearer, Headers: server.Headers, Allow: server.Allow, Deny: server.Deny}
 		} else if server != nil {
-			env := envOf(p.role, tool)
+			env := p.envFor(tool)
 			if tool.Source == "builtin:roleindex" {
 				if jobs, isRouted := p.jobsOf(tool.Name, installed); isRouted {
 					env[jobsVariable] = jobs

@@ -156,7 +156,7 @@ func (r *Role) fillDefaults() {
 		tool.Name, tool.Version, tool.Packages = name, strings.TrimSpace(tool.Version), sortedSet(tool.Packages)
 		if tool.IsRemote() {
 			tool.MCP = cmp.Or(tool.MCP, &MCP{})
-		} else if tool.Bin == nil {
+		} else if tool.Bin == nil && tool.Scheme() != "model" {
 			tool.Bin = []string{name}
 		}
 		if len(tool.Bin) > 0 {

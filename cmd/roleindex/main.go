@@ -11,6 +11,6 @@ import (
 
 func main() {
 	root := indexer.Command()
-	root.AddCommand(standalone.InitCommand())
+	root.AddCommand(standalone.InitCommand(), standalone.FetchModelCommand())
 	os.Exit(command.Main(root))
 }

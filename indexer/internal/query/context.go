@@ -117,7 +117,7 @@ func (s *Source) pack(nodes []store.Node, budget int, hint string) (Context, err
 			return e.Path == s.file(node.File).Path && e.Line <= node.EndLine && node.Line <= e.EndLine
 		})
 	}
-	if hint != "" && fits(remark(hint), budget/4) {
+	if hint != "" && fits(remark(hint), budget/20) {
 		answer.Hint = hint
 	}
 	var rest []store.Node

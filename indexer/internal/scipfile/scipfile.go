@@ -125,7 +125,8 @@ func fits(document *scip.Document, source *verdict.Document) bool {
 	for _, occurrence := range document.Occurrences {
 		span, _ := occurrence.SourceRange()
 		start, end := source.OffsetAt(positionOf(span.Start), UnitOf(document)), source.OffsetAt(positionOf(span.End), UnitOf(document))
-		if span.IsSingleLine() && span.Start != span.End && (start == graph.Nowhere || end <= start || strings.TrimSpace(source.Text[start:end]) != source.Text[start:end] ||
+		// rust-analyzer takes the blanks around an operator for uses of it.
+		if span.IsSingleLine() && span.End.Character-span.Start.Character > 1 && (start == graph.Nowhere || end <= start || strings.TrimSpace(source.Text[start:end]) != source.Text[start:end] ||
 			isWordAt(start-1) && isWordAt(start) || isWordAt(end-1) && isWordAt(end)) {
 			misfits++
 		}

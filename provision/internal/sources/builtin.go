@@ -11,6 +11,7 @@ import (
 	"rolekit/internal/beside"
 	"rolekit/internal/command"
 	"rolekit/internal/filetree"
+	"rolekit/internal/models"
 	"rolekit/internal/suggest"
 	"rolekit/provision/internal/download"
 	"rolekit/roles"
@@ -51,7 +52,10 @@ func (builtin) Unpack(ctx context.Context, r Request, _ []roles.Pin) (Package, e
 	for _, candidate := range candidates {
 		if target, err := filepath.EvalSymlinks(candidate); candidate != "" && err == nil && platformOf(target) == r.Platform {
 			file, err := r.Cache.Program(ctx, target)
-			files := filetree.Tree{name: file}
+			files, runner := filetree.Tree{name: file}, filepath.Join(filepath.Dir(target), models.Runner)
+			if _, missing := os.Stat(runner); name == "roleindex" && missing == nil && err == nil {
+				files[models.Runner], err = r.Cache.Program(ctx, runner)
+			}
 			return Package{Files: files, Licenses: map[string]string{name: command.License}, Linked: goModulesIn(files)}, err
 		}
 	}

@@ -48,6 +48,7 @@ func Kinds() map[string]Kind {
 		"deb":     {Source: deb{}, Keys: []string{"packages", "suite"}, System: true},
 		"github":  {Source: github{}, Keys: []string{"assets"}},
 		"go":      {Source: golang{}, Local: true},
+		"model":   {Source: model{}},
 		"npm":     {Source: npm{}, Keys: []string{"packages"}},
 		"path":    {Source: localPath{}},
 		"remote":  {Source: remote{}, Unpinned: true},

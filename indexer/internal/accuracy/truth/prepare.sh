@@ -13,6 +13,7 @@ if [ ! -e tools/ready ]; then
 	GOBIN="$top/tools" go install github.com/scip-code/scip-go/cmd/scip-go@v0.2.9
 	touch tools/ready
 fi
+export DOTNET_CLI_TELEMETRY_OPTOUT=1 DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1
 PATH="$top/tools:$top/tools/node_modules/.bin:$PATH"
 
 crate() {
