@@ -112,6 +112,8 @@ func TestTheArchitect(t *testing.T) {
 		b.Run(run+`sh -c 'echo { >~/.claude.json; JACKIN_AGENT=claude rolekit entrypoint -- echo started'`).Says(".claude.json:2:1", "started")
 	})
 
+	b.Step("rust-analyzer confirms edges, and in safe mode runs no build script", checkRustAnalyzer)
+
 	b.Step("an MCP client gets callers from the registered server", func(b *testbed.Bed) {
 		type entry struct {
 			Command string

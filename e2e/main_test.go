@@ -25,6 +25,7 @@ func TestScripts(t *testing.T) {
 		env.Setenv("HOME", env.WorkDir+"/home")
 		env.Setenv("XDG_CACHE_HOME", env.WorkDir+"/cache")
 		env.Setenv("ROLEKIT_MIRROR_GITHUB", "http://127.0.0.1:1")
+		env.Setenv("ROLEINDEX_COMPILERS_ENABLED", "false")
 		return nil
 	}})
 }

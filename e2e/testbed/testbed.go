@@ -33,7 +33,7 @@ func Prepare() error {
 }
 
 // Bed is a folder to work in, with a cache and a config folder of its own.
-// GitHub is a closed port on loopback until a test mocks it.
+// GitHub and the model hub are a closed port on loopback until a test mocks them, and no compiler runs until one asks.
 type Bed struct {
 	testing.TB
 	Dir string
@@ -44,6 +44,7 @@ type Bed struct {
 func New(t testing.TB) *Bed {
 	b := &Bed{TB: t, Dir: t.TempDir()}
 	b.Env = []string{"XDG_CACHE_HOME=" + b.Path("cache"), "XDG_CONFIG_HOME=" + b.Path("config"), "ROLEKIT_MIRROR_GITHUB=http://127.0.0.1:1", "GITHUB_TOKEN=", "GH_TOKEN=", "JACKIN_AGENT=", "JACKIN_WORKSPACE=", "JACKIN_WORKDIR=", "SOURCE_DATE_EPOCH=", "BUILDKIT_HOST=unix://" + b.Path("none"), "BUILDKIT_TLS_DIR=", "DOCKER_CONFIG=" + b.Path("docker")}
+	b.Setenv("ROLEINDEX_COMPILERS_ENABLED=false", "HF_ENDPOINT=http://127.0.0.1:1")
 	return b
 }
 

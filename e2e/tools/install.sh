@@ -9,7 +9,7 @@ cd "$1"
 from_conda_and_npm() {
 	micromamba create --quiet --yes --prefix "$PWD/conda" --override-channels --channel conda-forge \
 		nodejs=24 bubblewrap skopeo oras jq hyperfine libarchive pigz ripgrep runc zig actionlint shellcheck spdx-tools python=3.13 \
-		gopls=0.20.0 dotnet-sdk=10.0 'onnxruntime-cpp=*=*cpu' \
+		gopls=0.20.0 dotnet-sdk=10.0 'onnxruntime-cpp=*=*cpu' tokenizers \
 		$(command -v cargo >/dev/null || echo rust)
 	cp "$here/package.json" .
 	PATH="$PWD/conda/bin:$PATH" npm install --no-package-lock --loglevel=error
@@ -42,8 +42,16 @@ from_go() {
 	CGO_ENABLED=0 go build -mod=mod -trimpath -buildvcs=false -o ../bin/ github.com/moby/buildkit/cmd/{buildkitd,buildctl} 2>log || { cat log >&2; exit 1; }
 }
 
+# The tests serve these from a hub on loopback. The second is there for its kind of tokenizer.
+from_hub() {
+	local get=(curl --fail --silent --show-error --location --retry 3 --create-dirs) hub=${HF_ENDPOINT:-https://huggingface.co}
+	local small=$hub/Xenova/all-MiniLM-L6-v2/resolve/751bff37182d3f1213fa05d7196b954e230abad9
+	"${get[@]}" -o models/small/model.onnx "$small/onnx/model_quantized.onnx" -o models/small/tokenizer.json "$small/tokenizer.json" \
+		-o models/bytepairs/tokenizer.json "$hub/FacebookAI/roberta-base/resolve/e2da8e2f811d1448a5b465c236feacd80ffbac7b/tokenizer.json"
+}
+
 jobs=()
-for job in from_conda_and_npm validators from_debian from_go; do
+for job in from_conda_and_npm validators from_debian from_go from_hub; do
 	"$job" &
 	jobs+=($!)
 done

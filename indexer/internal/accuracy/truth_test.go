@@ -122,6 +122,7 @@ func (t *truth) occurrences(document *scip.Document) (all []occurrence) {
 
 func (t *truth) addUses(all []occurrence) {
 	arguments, isCounted := regexp.MustCompile(`^(\?\.|!)?((::)?<.*>|\[[^\]]*\])?\s*\(|^!\s*[\[{]`), map[link]bool{}
+	declares := regexp.MustCompile(`\b(fn|def) @|^\s*@\([^()]*\)(: .*)? \{$`) // some indexers take those for uses
 	for _, o := range all {
 		if t.named[o.definition], t.byLine[o.place] = true, append(t.byLine[o.place], o); o.isDefinition {
 			continue
@@ -130,7 +131,7 @@ func (t *truth) addUses(all []occurrence) {
 		for _, target := range t.definitionsFor(o) {
 			links, t.uses[link{o.place, target}] = append(links, link{o.place, target}), true
 		}
-		if t.isFunction[o.symbol] && arguments.MatchString(o.after) && !isCounted[links[0]] && !strings.HasSuffix(o.before, "fn ") {
+		if t.isFunction[o.symbol] && arguments.MatchString(o.after) && !isCounted[links[0]] && !declares.MatchString(o.before+"@"+o.after) {
 			t.calls, isCounted[links[0]] = append(t.calls, links), true
 		}
 	}

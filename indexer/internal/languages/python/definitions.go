@@ -72,7 +72,7 @@ func function(e *extract.Extractor, node syntax.Node) {
 		d.Kind, d.Class, d.Space, d.Flags = "setter", graph.Property, graph.Unseen, d.Flags|graph.Accessor
 	}
 	e.Overload(d, func(source string) bool {
-		return strings.Contains(source, "overload\n") && strings.HasSuffix(source, "...")
+		return strings.Contains(source, "overload\n") && (strings.HasSuffix(source, "...") || strings.HasSuffix(source, " pass"))
 	}, func() {
 		parameters(e, node.Field("parameters"), receiver)
 		declared := node.Field("return_type")
