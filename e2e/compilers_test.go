@@ -124,7 +124,7 @@ func TestAFailingCompilerLeavesTheGuesses(t *testing.T) {
 	for name, c := range map[string]struct{ script, setting, reason string }{
 		"missing":   {"", "A=", "it is not on PATH"},
 		"crashing":  {child + "echo out of luck >&2; exit 3", "A=", "exit status 3: out of luck"},
-		"babbling":  {child + "echo Content-Length: x; echo; wait", "A=", "it has to be gopls"},
+		"babbling":  {child + `printf "Content-Length: x\r\n\r\n"; wait`, "A=", "it has to be gopls"},
 		"hanging":   {child + "wait", "ROLEINDEX_COMPILERS_TIMEOUT_SECONDS=1", "stopped after 1s; raise compilers.timeout_seconds"},
 		"devouring": {child + "(head -c 200M /dev/zero; sleep 600) | tail -c 200M", "ROLEINDEX_COMPILERS_MAX_MEMORY_MB=50", "stopped at 50 MB"},
 	} {
@@ -148,7 +148,7 @@ func TestAFailingCompilerLeavesTheGuesses(t *testing.T) {
 
 func eventually(b *testbed.Bed, isDone func() bool) {
 	b.Helper()
-	for deadline := time.Now().Add(5 * time.Minute); !isDone(); time.Sleep(100 * time.Millisecond) {
+	for deadline := time.Now().Add(3 * time.Minute); !isDone(); time.Sleep(100 * time.Millisecond) {
 		if time.Now().After(deadline) {
 			b.Fatal("it did not happen")
 		}

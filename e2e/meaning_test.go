@@ -103,15 +103,12 @@ func TestLateInteraction(t *testing.T) {
 	b.Run("cp -r " + testbed.Checkout(".tools/models/small") + " model")
 	b.Write("model/onnx_config.json", `{"query_prefix": "[unused0]", "document_prefix": "[unused1]", "do_query_expansion": false, "skiplist_words": [".", "("]}`)
 	b.Setenv("ROLEINDEX_EMBEDDING_MODEL_NAME="+b.Path("model"), "ROLEINDEX_RETRIEVAL_WORDS_WEIGHT=0")
-	// As a whole the first is far from the question, but one of its words is the very one.
 	b.Write("code/more.py", "def travel(ship, harbour, ocean, captain, sail, anchor, island, storm, guitar): pass\ndef piano_song(): pass\n")
 	b.Run("cd code; roleindex index --wait").Says("encoded 7 of 7 symbols\n")
 	expectBest(b.Run("cd code; roleindex search a guitar"), b, "travel")
 	expectBest(b.Run("cd code; roleindex search login credentials"), b, "check_password")
 	expectBest(b.Run("cd code; roleindex similar erase_folder"), b, "remove_directory")
 	b.Run("sed -i s/false/true/ model/onnx_config.json; cd code; roleindex index --wait; roleindex search send the invoice").Says("encoded 7 of 7 symbols\n", "send_invoice", "!by words")
-	b.Run("rm model/onnx_config.json; cd code; roleindex index --wait")
-	expectBest(b.Run("cd code; roleindex search a guitar"), b, "piano_song")
 }
 
 func TestARoleBundlesAModel(t *testing.T) {

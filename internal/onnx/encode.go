@@ -14,6 +14,9 @@ import (
 // mostBatchTokens keeps a batch's attention within the processor's cache, and its memory small.
 const mostBatchTokens = 1024
 
+// longestQuery is in tokens.
+const longestQuery = 128
+
 // sequence is a text's tokens. The model attends to the first of them.
 type sequence struct {
 	ids      []int64
@@ -23,11 +26,15 @@ type sequence struct {
 
 func (m *model) encode(request models.Request) ([][][]float32, error) {
 	sequences := make([]sequence, len(request.Texts))
+	most := m.MaxTokens
+	if request.IsQuery {
+		most = longestQuery
+	}
 	for i, text := range request.Texts {
 		if m.late != nil {
-			sequences[i] = m.late.sequence(m.tokenizer, text, request.IsQuery, m.MaxTokens)
+			sequences[i] = m.late.sequence(m.tokenizer, text, request.IsQuery, most)
 		} else {
-			ids := m.tokenizer.Encode(text, m.MaxTokens)
+			ids := m.tokenizer.Encode(text, most)
 			sequences[i] = sequence{ids: ids, attended: len(ids)}
 		}
 		sequences[i].index = i

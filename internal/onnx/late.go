@@ -55,7 +55,7 @@ func parseLateInteraction(config []byte, tokenizer *subwords.Tokenizer) (*lateIn
 func (l *lateInteraction) sequence(tokenizer *subwords.Tokenizer, text string, isQuery bool, most int) sequence {
 	mark, length := l.documentMark, min(l.DocumentLength, most)
 	if isQuery {
-		mark, length = l.queryMark, l.QueryLength
+		mark, length = l.queryMark, min(l.QueryLength, most)
 	}
 	if l.LowersCase {
 		text = strings.ToLower(text)

@@ -7,7 +7,7 @@ import (
 	"rolekit/indexer/internal/graph"
 )
 
-const confirmedBit = 1 << 2
+const confirmedBit = 1 << 6 // above the kind
 
 // ByTarget yields the runs of edges that have one target.
 func ByTarget(edges []graph.Edge) iter.Seq[[]graph.Edge] {
@@ -29,7 +29,7 @@ func Edges(edges []graph.Edge) []byte {
 	for run := range ByTarget(edges) {
 		blob = appendInts(binary.LittleEndian.AppendUint64(blob, uint64(run[0].Target)), len(run))
 		for _, edge := range run {
-			how := int(edge.Kind)<<3 | int(edge.Confidence)
+			how := int(edge.Kind)<<2 | int(edge.Confidence)
 			if edge.IsConfirmed {
 				how |= confirmedBit
 			}
@@ -46,7 +46,7 @@ func AppendEdges(edges []graph.Edge, blob []byte) ([]graph.Edge, error) {
 		target := r.key()
 		for range r.int() {
 			source, line, how := r.key(), r.int(), r.int()
-			edges = append(edges, graph.Edge{Source: source, Target: target, Line: int32(line), Kind: graph.EdgeKind(how >> 3), Confidence: graph.Confidence(how & 3), IsConfirmed: how&confirmedBit != 0})
+			edges = append(edges, graph.Edge{Source: source, Target: target, Line: int32(line), Kind: graph.EdgeKind(how &^ confirmedBit >> 2), Confidence: graph.Confidence(how & 3), IsConfirmed: how&confirmedBit != 0})
 		}
 	}
 	return edges, err

@@ -58,13 +58,14 @@ func (j Job) copyFile(name, into string) error {
 	return nil
 }
 
-// scratch returns a folder for the copy that is not below the workspace: tools look for their settings in the folders above.
-func (j Job) scratch() (string, error) {
-	if dir := filepath.Join(j.Folder, "copy"); !isInside(j.Root.Name(), j.Folder) {
+// scratch returns an empty folder that is not below the workspace, since tools look for their settings in the folders above.
+func (j *Job) scratch() (dir string, err error) {
+	if dir := filepath.Join(j.Folder, "copy"); !workspace.Holds(j.Root.Name(), j.Folder) {
 		return dir, errors.Join(os.RemoveAll(dir), os.Mkdir(dir, 0o700))
 	}
-	if isInside(j.Root.Name(), os.TempDir()) {
+	if workspace.Holds(j.Root.Name(), os.TempDir()) {
 		return "", errors.New("safe mode needs a folder outside the workspace; set XDG_CACHE_HOME to one")
 	}
-	return os.MkdirTemp("", "roleindex-")
+	j.Folder, err = os.MkdirTemp("", "roleindex-") // the workspace may have brought its own cache, with a program in it
+	return j.Folder, err
 }

@@ -8,18 +8,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-// isInside reports whether a path is in a folder, as it is written or where its links lead.
-func isInside(root, name string) bool {
-	resolved, _ := filepath.EvalSymlinks(name)
-	return slices.ContainsFunc([]string{filepath.Clean(name), resolved}, func(full string) bool { return strings.HasPrefix(full+"/", strings.TrimSuffix(root, "/")+"/") })
-}
+	"rolekit/indexer/internal/workspace"
+)
 
 // searchPath leaves out, in safe mode, what `npm run` or a virtual environment has put on PATH from the workspace.
 func (j Job) searchPath() []string {
 	return slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool {
-		return !filepath.IsAbs(dir) || j.Settings.SafeMode && isInside(j.Root.Name(), dir)
+		return !filepath.IsAbs(dir) || j.Settings.SafeMode && workspace.Holds(j.Root.Name(), dir)
 	})
 }
 
@@ -38,7 +34,7 @@ func (j Job) Find() (program, stamp string, err error) {
 	compiler := j.Language.Compiler
 	for _, dir := range j.searchPath() {
 		program, err := exec.LookPath(filepath.Join(dir, compiler.Program))
-		if err != nil || j.Settings.SafeMode && isInside(j.Root.Name(), program) {
+		if err != nil || j.Settings.SafeMode && workspace.Holds(j.Root.Name(), program) {
 			continue
 		}
 		if info, err := os.Stat(program); err == nil {

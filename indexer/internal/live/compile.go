@@ -49,12 +49,15 @@ func sourcesByLanguage(s *query.Source) map[string]*sources {
 	return all
 }
 
-// compiling remembers, by language, the work that has been tried, so that a failure is not repeated until something changes.
-type compiling map[string]graph.Key
+// compiling runs each language's compiler on the files that are due.
+type compiling struct {
+	// tried is, by language, the work that is not to be repeated until something changes.
+	tried map[string]graph.Key
+	// isAskedFor also redoes what a compiler had trouble with, such as dependencies that were not yet fetched.
+	isAskedFor bool
+}
 
-func newCompiling() compiling { return compiling{} }
-
-func (tried compiling) all(ctx context.Context, x *Index, folder string) error {
+func (c compiling) all(ctx context.Context, x *Index, folder string) error {
 	var all map[string]*sources
 	if err := x.inspect(ctx, func(s *query.Source) error { all = sourcesByLanguage(s); return nil }); err != nil {
 		return err
@@ -67,7 +70,7 @@ func (tried compiling) all(ctx context.Context, x *Index, folder string) error {
 	for _, l := range x.languages {
 		if own := all[l.Name]; own != nil && len(own.epochs) > 0 {
 			job := compiler.Job{Root: root, Language: l, Settings: x.Settings, Folder: filepath.Join(folder, l.Name), Hashes: own.hashes, Paths: own.due}
-			if err := tried.one(ctx, x, job, own); err != nil {
+			if err := c.one(ctx, x, job, own); err != nil {
 				return err
 			}
 		}
@@ -75,20 +78,20 @@ func (tried compiling) all(ctx context.Context, x *Index, folder string) error {
 	return nil
 }
 
-func (tried compiling) one(ctx context.Context, x *Index, job compiler.Job, own *sources) error {
+func (c compiling) one(ctx context.Context, x *Index, job compiler.Job, own *sources) error {
 	program, stamp, failure := job.Find()
 	isReplaced := failure == nil && own.last.Stamp != "" && own.last.Stamp != importStamp && own.last.Stamp != stamp
-	if isReplaced {
+	if isReplaced || failure == nil && c.isAskedFor && len(own.due) == 0 && own.last.Trouble != "" {
 		job.Paths = slices.Sorted(maps.Keys(own.epochs))
 	}
 	work := graph.NameKey(stamp)
 	for _, name := range job.Paths {
 		work = work.With(name).Mix(graph.Key(own.hashes[name])).Mix(graph.Key(own.epochs[name]))
 	}
-	if len(job.Paths) == 0 || tried[job.Language.Name] == work {
+	if len(job.Paths) == 0 || c.tried[job.Language.Name] == work {
 		return nil
 	}
-	tried[job.Language.Name] = work
+	c.tried[job.Language.Name] = work
 	if own.last.Trouble != "" { // a file that it fails on must not keep it from all those after
 		start := rand.IntN(len(job.Paths)) //nolint:gosec // any will do
 		job.Paths = slices.Concat(job.Paths[start:], job.Paths[:start])
@@ -100,6 +103,8 @@ func (tried compiling) one(ctx context.Context, x *Index, job compiler.Job, own 
 	}
 	if failure != nil {
 		r.run.Trouble = failure.Error()
+	} else if r.judged > 0 && !isReplaced { // two servers with different compilers must not take turns for ever
+		delete(c.tried, job.Language.Name)
 	}
 	return r.flush(ctx)
 }
@@ -113,11 +118,13 @@ type recorder struct {
 	// stamp becomes the run's with the first verdict.
 	stamp string
 	held  []update.Judged
-	size  int
+	// size counts the verdicts that are held, and judged all files.
+	size, judged int
 }
 
 func (r *recorder) add(ctx context.Context, path string, verdicts graph.Verdicts) error {
 	r.held, r.run.Stamp = append(r.held, update.Judged{Path: path, Hash: r.hashes[path], Epoch: r.epochs[path], Verdicts: verdicts}), r.stamp
+	r.judged++
 	if r.size += len(verdicts.Sites); r.size < mostHeld {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"rolekit/indexer/internal/graph"
 	"rolekit/indexer/internal/query"
 	"rolekit/internal/filelock"
 )
@@ -26,9 +27,9 @@ type chore struct {
 	rests  bool
 }
 
-func (x *Index) chores() (chores []chore) {
+func (x *Index) chores(isAskedFor bool) (chores []chore) {
 	if x.Settings.RunsCompilers {
-		chores = append(chores, chore{"compilers", newCompiling().all, true})
+		chores = append(chores, chore{"compilers", compiling{map[string]graph.Key{}, isAskedFor}.all, true})
 	}
 	if x.meaning.HasModel() {
 		chores = append(chores, chore{"vectors", embed, false})
@@ -38,7 +39,7 @@ func (x *Index) chores() (chores []chore) {
 
 // Complete runs the compilers and makes the vectors, and returns when nothing is left to do. What goes wrong with them is in the Status.
 func (x *Index) Complete(ctx context.Context) error {
-	for _, c := range x.chores() {
+	for _, c := range x.chores(true) {
 		if err := c.run(ctx, x, func(dir string) (func(), error) { return filelock.Dir(ctx, dir) }); err != nil {
 			return err
 		}
@@ -65,7 +66,7 @@ var errTaken = errors.New("the work behind the index is another process's")
 func (x *Index) Deepen(ctx context.Context) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var workers sync.WaitGroup
-	for _, c := range x.chores() {
+	for _, c := range x.chores(false) {
 		changes := make(chan struct{}, 1)
 		x.listeners = append(x.listeners, changes)
 		workers.Go(func() { c.keepDoing(ctx, x, changes) })

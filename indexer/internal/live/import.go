@@ -89,7 +89,7 @@ func (i *Imported) add(ctx context.Context, r *recorder, index *scipfile.Index, 
 			return err
 		}
 	}
-	if r.run.Stamp == "" {
+	if r.judged == 0 {
 		return nil // it has nothing of this language
 	}
 	return r.flush(ctx)

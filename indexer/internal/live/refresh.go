@@ -1,6 +1,7 @@
 package live
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -31,6 +32,9 @@ func (x *Index) refresh(ctx context.Context, mustSweep bool) error {
 			return err
 		}
 		unusable := x.connect()
+		if unusable == nil {
+			unusable = cmp.Or(x.store.Migrate(), x.connect())
+		}
 		if unusable != nil && !store.IsUnusable(unusable) {
 			return unusable
 		}

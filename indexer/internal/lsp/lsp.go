@@ -12,11 +12,15 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
 
 	"rolekit/indexer/internal/language"
 )
+
+// greetingPatience ends the wait for a program that does not speak LSP.
+const greetingPatience = time.Minute
 
 type object = map[string]any
 
@@ -45,7 +49,9 @@ func uriOf(path string) string { return (&url.URL{Scheme: "file", Path: path}).S
 func Connect(ctx context.Context, stream io.ReadWriteCloser, server Server) (*Client, error) {
 	c := &Client{Server: server, isLoaded: make(chan struct{}, 1)}
 	c.conn = jsonrpc2.NewConn(ctx, jsonrpc2.NewBufferedStream(stream, jsonrpc2.VSCodeObjectCodec{}), c, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
-	err := c.conn.Call(ctx, "initialize", object{
+	greeting, cancel := context.WithTimeout(ctx, greetingPatience)
+	defer cancel()
+	err := c.conn.Call(greeting, "initialize", object{
 		"processId": os.Getpid(), "rootUri": uriOf(c.Root), "workspaceFolders": []object{{"uri": uriOf(c.Root), "name": filepath.Base(c.Root)}},
 		"initializationOptions": c.Configuration[c.Program],
 		"capabilities": object{

@@ -19,6 +19,8 @@ type model struct {
 	identity string
 	// pins are the digests that its files must have. A folder of the user's own has none.
 	pins []models.File
+	// isLate says that it gives a vector for each token.
+	isLate bool
 }
 
 // findModel takes a pinned model's name, a folder, or "" for the first pinned model that has been fetched.
@@ -31,7 +33,7 @@ func findModel(name string) (model, error) {
 	for _, pinned := range models.Pinned() {
 		folder, err := pinned.CacheFolder()
 		if _, missing := os.Stat(filepath.Join(folder, models.Weights)); (name == "" || name == pinned.Name) && err == nil && missing == nil {
-			return model{name: pinned.Name, folder: folder, identity: pinned.Files[0].SHA256[:16], pins: pinned.Files}, nil
+			return model{name: pinned.Name, folder: folder, identity: pinned.Files[0].SHA256[:16], pins: pinned.Files, isLate: isLate(folder)}, nil
 		}
 	}
 	if _, isPinned := models.Named(name); name != "" && !isPinned {
@@ -49,5 +51,10 @@ func modelIn(folder string) (model, error) {
 			return model{}, fmt.Errorf("embedding.model_name is a folder with no %s: %w", name, err)
 		}
 	}
-	return model{name: folder, folder: folder, identity: filetree.Digest([]byte(stamp))[:16]}, nil
+	return model{name: folder, folder: folder, identity: filetree.Digest([]byte(stamp))[:16], isLate: isLate(folder)}, nil
+}
+
+func isLate(folder string) bool {
+	_, err := os.Stat(filepath.Join(folder, models.LateInteraction))
+	return err == nil
 }

@@ -91,7 +91,7 @@ type Found struct {
 // Search finds the symbols that a text describes.
 func (s *Searcher) Search(ctx context.Context, text string, most int) Found {
 	return s.find(most, func() (encoded, error) {
-		query, err := s.encoder.encode(ctx, []string{text[:min(len(text), longestText)]})
+		query, err := s.encoder.encode(ctx, []string{s.model.queryOf(text)})
 		if err != nil {
 			return encoded{}, err
 		}
@@ -145,7 +145,8 @@ func (s *Searcher) rank(query encoded, most int) []graph.Key {
 		return keys
 	}
 	if query.tokens == nil {
-		return keysOf(s.table.nearest(query.centroid, most))
+		const unrelated = 0.2 // below that cosine a symbol is only the least unlike
+		return keysOf(slices.DeleteFunc(s.table.nearest(query.centroid, most), func(symbol scored) bool { return symbol.score < unrelated }))
 	}
 	var best []scored
 	s.vectors.EachTokens(keysOf(s.table.nearest(query.centroid, max(s.settings.PrefilterK, most))), func(key graph.Key, tokens []byte) {

@@ -74,7 +74,7 @@ func (w *Writer) write(change func()) error {
 func (w *Writer) Embed(ctx context.Context, symbols []Symbol) error {
 	texts := make([]string, len(symbols))
 	for i, symbol := range symbols {
-		texts[i] = symbol.text()
+		texts[i] = w.encoder.model.textOf(symbol)
 	}
 	all, err := w.encoder.encode(ctx, texts)
 	if err != nil {

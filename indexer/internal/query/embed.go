@@ -30,7 +30,7 @@ func (s *Source) ToEmbed(keys []graph.Key) (symbols []meaning.Symbol) {
 			lines, _ = s.linesOf(file.Path) // a file that has just gone leaves its symbols their signatures
 		}
 		end := min(node.EndLine, len(lines))
-		symbols = append(symbols, meaning.Symbol{Node: node, Path: file.Path, Source: slices.Clone(lines[min(node.Line-1, end):min(end, node.Line+meaning.MostLines)])})
+		symbols = append(symbols, meaning.Symbol{Node: node, Source: slices.Clone(lines[min(node.Line-1, end):min(end, node.Line+meaning.MostLines)])})
 	}
 	return symbols
 }

@@ -1,6 +1,7 @@
 package query_test
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"rolekit/indexer/internal/graph"
 	"rolekit/indexer/internal/live"
 	"rolekit/indexer/internal/query"
 	"rolekit/indexer/internal/testindex"
@@ -124,4 +126,20 @@ func TestContextKeepsToItsBudget(t *testing.T) {
 			t.Errorf("%d tokens for a budget of %d:\n%s", count, budget, packed)
 		}
 	}
+}
+
+func TestTheMostCentralSymbolsAreEncodedFirst(t *testing.T) {
+	w := testindex.New(t, map[string]string{"a.py": "def rare(): core()\ndef core(): pass\ndef other(): core(); rare()\n", "test_a.py": "def helper(): pass\ndef test_a(): helper(); helper()\n"})
+	testindex.Ask(w, func(s *query.Source, _ query.Request) (none query.Definitions, _ error) {
+		keys := slices.Collect(maps.Keys(s.Store.TextHashes()))
+		s.SortByRank(keys)
+		var names []string
+		for _, key := range keys[:3] {
+			names = append(names, s.ToEmbed([]graph.Key{key})[0].Name)
+		}
+		if !slices.Equal(names, []string{"core", "rare", "other"}) {
+			t.Errorf("the first are %s", names)
+		}
+		return none, nil
+	}, query.Request{})
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"rolekit/indexer/internal/workspace"
 	"rolekit/internal/suggest"
 	"rolekit/internal/textfile"
 	"rolekit/internal/tomlspan"
@@ -129,7 +130,11 @@ func Load(root string) (Settings, error) {
 	setters := s.setters()
 	var err error
 	if dir, missing := xdg.Config("roleindex"); missing == nil {
-		err = loadFile(filepath.Join(dir, "config.toml"), setters, func(string, textfile.Position) {})
+		name, afterEach := filepath.Join(dir, "config.toml"), func(string, textfile.Position) {}
+		if workspace.Holds(root, name) {
+			afterEach = s.guard()
+		}
+		err = loadFile(name, setters, afterEach)
 	}
 	if err == nil {
 		err = loadFile(filepath.Join(root, WorkspaceFile), setters, s.guard())

@@ -32,7 +32,7 @@ func (f *File) sum() int64 {
 		isText = 1
 	}
 	return int64(checksum([]string{f.Path, f.Language, f.Skipped, f.Trouble, f.Prefix, f.Project},
-		f.Hash, isText, int64(f.Lines), int64(f.Symbols), int64(f.Edges), int64(f.Calls), int64(f.Unresolved), f.Epoch))
+		f.Hash, isText, int64(f.Lines), int64(f.Symbols), int64(f.Edges), int64(f.Calls), int64(f.Unresolved))) ^ f.Epoch<<32
 }
 
 func (s *Store) verify(isSound bool) {

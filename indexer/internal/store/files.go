@@ -54,7 +54,7 @@ func (s *Store) Catalog() *Catalog {
 	var sum int64
 	s.each("SELECT * FROM files", nil, []any{
 		&f.ID, &f.Path, &f.Size, &f.Modified, &f.Changed, &f.Hash, &f.Language, &f.IsText, number(&f.Lines), number(&f.Symbols), &f.Skipped, &f.Trouble,
-		&f.Prefix, &f.Project, number(&f.Edges), number(&f.Calls), number(&f.Unresolved), &f.Epoch, &sum,
+		&f.Prefix, &f.Project, number(&f.Edges), number(&f.Calls), number(&f.Unresolved), &sum, &f.Epoch,
 	}, func() {
 		s.verify(sum == f.sum())
 		file := f
@@ -74,7 +74,7 @@ func (s *Store) NextGeneration(c *Catalog) {
 func (s *Store) PutFile(c *Catalog, f *File) {
 	f.ID = s.exec("REPLACE INTO files VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
 		f.ID, f.Path, f.Size, f.Modified, f.Changed, f.Hash, f.Language, f.IsText, f.Lines, f.Symbols, f.Skipped, f.Trouble,
-		f.Prefix, f.Project, f.Edges, f.Calls, f.Unresolved, f.Epoch, f.sum())
+		f.Prefix, f.Project, f.Edges, f.Calls, f.Unresolved, f.sum(), f.Epoch)
 	c.ByPath[f.Path], c.ByID[f.ID] = f, f
 }
 

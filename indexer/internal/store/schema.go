@@ -1,7 +1,7 @@
 package store
 
-// version covers the tables, the blobs and the extractors. An index of any other
-// version is migrated by building it again: the sources hold all that it needs.
+// version covers the tables, the blobs and the extractors. An index that
+// Migrate does not know is built again from the sources.
 const version = 3
 
 // An edge is stored twice, so that each question reads few rows: with all the others of its file,
@@ -15,11 +15,9 @@ CREATE TABLE files (
 	skipped TEXT, -- why it has no symbols
 	trouble TEXT, -- why it may have more
 	prefix TEXT DEFAULT '', project TEXT DEFAULT '', edges INTEGER DEFAULT 0, calls INTEGER DEFAULT 0, unresolved INTEGER DEFAULT 0,
-	epoch INTEGER DEFAULT 0, -- that of its project when a compiler saw it
-	checksum INTEGER
+	checksum INTEGER,
+	epoch INTEGER DEFAULT 0 -- that of its project when a compiler saw it
 );
-CREATE TABLE projects (language TEXT, path TEXT, edits INTEGER, PRIMARY KEY (language, path)) WITHOUT ROWID;
-CREATE TABLE compilations (language TEXT PRIMARY KEY, compiler TEXT, stamp TEXT, trouble TEXT) WITHOUT ROWID;
 CREATE TABLE nodes (
 	row INTEGER PRIMARY KEY, key INTEGER, file INTEGER, parent INTEGER,
 	name TEXT, local TEXT, kind TEXT, class INTEGER, flags INTEGER, line INTEGER, end_line INTEGER, depth INTEGER,
@@ -39,6 +37,12 @@ CREATE TABLE deletions (
 	row INTEGER PRIMARY KEY, id INTEGER, time INTEGER, path TEXT,
 	name TEXT, local TEXT, kind TEXT, class INTEGER, line INTEGER, shape_hash INTEGER, tokens BLOB
 );
+`
+
+// compilerTables take TEMP, or nothing.
+const compilerTables = `
+CREATE %[1]s TABLE projects (language TEXT, path TEXT, edits INTEGER, PRIMARY KEY (language, path)) WITHOUT ROWID;
+CREATE %[1]s TABLE compilations (language TEXT PRIMARY KEY, compiler TEXT, stamp TEXT, trouble TEXT) WITHOUT ROWID;
 `
 
 // indexes are made after the rows of a first index, which is several times faster than keeping them up.

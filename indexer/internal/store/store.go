@@ -5,7 +5,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"fmt"
 	"io/fs"
 	"net/url"
 	"os"
@@ -30,6 +29,7 @@ type Store struct {
 	conn       *sql.Conn
 	statements map[string]*sql.Stmt
 	isDraft    bool
+	isFormer   bool
 	err        error
 }
 
@@ -46,7 +46,12 @@ func connect(path, pragmas string) *Store {
 func Open(path string) (*Store, error) {
 	// The log is cut back once it has been copied in. No reader outlives a query, so nothing holds that up for long.
 	s := connect(path, "mode=rw&_pragma=busy_timeout(10000)&_pragma=synchronous(normal)&_pragma=journal_size_limit(4194304)&_pragma=cache_size(-4000)")
-	if found := one[int](s, "PRAGMA user_version"); s.err != nil || found != version {
+	if found := one[int](s, "PRAGMA user_version"); found == formerVersion {
+		s.readAsCurrent()
+	} else {
+		s.verify(found == version)
+	}
+	if s.err != nil {
 		return nil, errors.Join(ErrUnusable, s.Close())
 	}
 	return s, nil
@@ -59,7 +64,8 @@ func Draft(path string) (*Store, error) {
 	}
 	s := connect(path+draftSuffix, "_pragma=page_size(8192)&_pragma=journal_mode(off)&_pragma=synchronous(off)&_pragma=temp_store(memory)&_pragma=cache_size(-16000)")
 	s.path, s.isDraft = path, true
-	if s.script(fmt.Sprintf("%s PRAGMA user_version = %d;", schema, version)); s.err != nil {
+	s.script(schema)
+	if s.finishSchema(); s.err != nil {
 		return nil, errors.Join(s.err, s.Close())
 	}
 	return s, nil

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 )
 
@@ -95,4 +96,11 @@ func Open(root *os.Root, name string) (*os.File, error) {
 		}
 	}
 	return file, err
+}
+
+// Holds reports whether a full path is in the root, as it is written or where its links lead.
+func Holds(root, name string) bool {
+	resolved, _ := filepath.EvalSymlinks(name)
+	root = strings.TrimSuffix(root, "/") + "/"
+	return strings.HasPrefix(filepath.Clean(name)+"/", root) || strings.HasPrefix(resolved+"/", root)
 }
