@@ -1,4 +1,4 @@
-// Package standalone registers roleindex with the agents of someone who has no role.
+// Package standalone does for roleindex what a role would: it registers it with the agents, and fetches a model.
 // It stands apart from provision so that roleindex does not carry the installer.
 package standalone
 

@@ -45,20 +45,13 @@ func embedAll(b *testing.B, index *live.Index) (symbols int) {
 	return vectors.Embedded
 }
 
-// variants are the default weights, and the same with one channel alone or one boost changed.
+// variants are each channel alone, their fusion, and that with each boost at the size that did best on the tuned projects.
 func variants() map[string]settings.Weights {
-	const triedBoost = 0.1
-	usual := settings.Default().Weights
-	public, references := usual, usual
-	public.Public, references.References = triedBoost, triedBoost
-	if usual.Public > 0 {
-		public.Public = 0
-	}
-	if usual.References > 0 {
-		references.References = 0
-	}
+	fusion := settings.Default().Weights
+	public, references := fusion, fusion
+	public.Public, references.References = 0.03, 0.015
 	return map[string]settings.Weights{
-		"name": {Name: 1}, "words": {Words: 1}, "meaning": {Meaning: 1}, "fusion": usual, "public-flipped": public, "references-flipped": references,
+		"name": {Name: 1}, "words": {Words: 1}, "meaning": {Meaning: 1}, "fusion": fusion, "public-boost": public, "reference-boost": references,
 	}
 }
 

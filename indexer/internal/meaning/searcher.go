@@ -149,11 +149,11 @@ func (s *Searcher) rank(query encoded, most int) []graph.Key {
 		return keysOf(slices.DeleteFunc(s.table.nearest(query.centroid, most), func(symbol scored) bool { return symbol.score < unrelated }))
 	}
 	var best []scored
-	s.vectors.EachTokens(keysOf(s.table.nearest(query.centroid, max(s.settings.PrefilterK, most))), func(key graph.Key, tokens []byte) {
+	s.vectors.EachTokens(keysOf(s.table.nearest(query.centroid, most)), func(key graph.Key, tokens []byte) {
 		best = append(best, scored{key, query.maxSim(tokens)})
 	})
 	slices.SortFunc(best, byScore)
-	return keysOf(best[:min(len(best), most)])
+	return keysOf(best)
 }
 
 // Status says how far the vectors have got.

@@ -74,9 +74,9 @@ func termsOf(text string) []string {
 }
 
 func (s *Source) fuse(request Request) fusion {
-	text, most := request.Subject, searchDepth
+	text, most, nearest := request.Subject, searchDepth, s.Settings.PrefilterK
 	if request.Path != "" || request.Kind != "" {
-		most = narrowedSearchDepth
+		most, nearest = narrowedSearchDepth, max(nearest, narrowedSearchDepth)
 	}
 	f, terms, weights := fusion{Source: s, scores: map[graph.Key]float64{}}, termsOf(text), s.Settings.Weights
 	name := strings.TrimSpace(text)
@@ -89,7 +89,7 @@ func (s *Source) fuse(request Request) fusion {
 	var byMeaning sync.WaitGroup
 	var found meaning.Found
 	if len(f.scores) == 0 && weights.Meaning > 0 { // a name needs no model
-		byMeaning.Go(func() { found = s.Meaning.Search(s.ctx, text, most) })
+		byMeaning.Go(func() { found = s.Meaning.Search(s.ctx, text, nearest) })
 	}
 	if f.addWords(terms, false, most); len(terms) > 1 {
 		f.addWords(terms, true, most)
@@ -145,7 +145,7 @@ func (s *Source) Similar(request Request) (Definitions, error) {
 		return s.Search(request)
 	}
 	model := named[0]
-	found := s.Meaning.Like(model.Key, searchDepth)
+	found := s.Meaning.Like(model.Key, s.Settings.PrefilterK)
 	f := fusion{s, map[graph.Key]float64{}, found.Note}
 	f.addMeaning(found)
 	f.addWords(termsOf(model.Name), false, searchDepth)
