@@ -132,7 +132,7 @@ func TestTokensAreThoseOfTheReferenceLibrary(t *testing.T) {
 	texts = append(texts, "", "  naïve Café  ÅNGSTRÖM\t\n", "汉字 かな 한글 🐕\u200b\u00a0x\u00ad", "don't we'll  1234.5e-6", strings.Repeat("x", 150), "e\u0301 \x01")
 	b.Write("texts.json", string(testbed.JSON(texts)))
 	for _, model := range []string{"small", "bytepairs"} {
-		file := testbed.Checkout(".tools/models", model, models.Tokenizer)
+		file := testbed.Checkout(".tools/models", model, models.Vocabulary)
 		var want [][]int64
 		b.Must(json.Unmarshal([]byte(b.Run(`python -c 'import json, sys, tokenizers
 t = tokenizers.Tokenizer.from_file(sys.argv[1]); t.no_padding(); t.enable_truncation(200)

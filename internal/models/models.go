@@ -14,7 +14,7 @@ import (
 // The files in a model's folder. Only a model with a vector for each token has the last.
 const (
 	Weights         = "model.onnx"
-	Tokenizer       = "tokenizer.json"
+	Vocabulary      = "tokenizer.json"
 	LateInteraction = "onnx_config.json"
 )
 
@@ -34,12 +34,12 @@ func Pinned() []Model {
 		// Its 8-bit weights are not used: they are reported to give wrong vectors on processors without VNNI.
 		{"lightonai/LateOn-Code-edge", "4bcdf5ed93f791259eb130b577a240f753d68dd8", "Apache-2.0", []File{
 			{Weights, "model.onnx", "ac5a92a685512b163c3c591438f518379309d2a98c4818a9c6e2986f789dc8ef"},
-			{Tokenizer, Tokenizer, "a388b94942e98e5c661c6c23f919842285738bfd123a0d148dea0c56287505d0"},
+			{Vocabulary, Vocabulary, "a388b94942e98e5c661c6c23f919842285738bfd123a0d148dea0c56287505d0"},
 			{LateInteraction, LateInteraction, "fa4fef89820dcdc33c5504c62c1d5efc19603cfbfebf02368a70d51a4dbe6651"},
 		}},
 		{"Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9", "Apache-2.0", []File{
 			{Weights, "onnx/model_quantized.onnx", "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1"},
-			{Tokenizer, Tokenizer, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"},
+			{Vocabulary, Vocabulary, "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0"},
 		}},
 	}
 }

@@ -63,7 +63,7 @@ func (l *lateInteraction) sequence(tokenizer *subwords.Tokenizer, text string, i
 	ids := slices.Insert(tokenizer.Encode(strings.TrimSpace(text), length-1), 1, mark)
 	s := sequence{ids: ids, attended: len(ids)}
 	if isQuery && l.ExpandsQueries {
-		if s.ids = append(ids, slices.Repeat([]int64{l.mask}, length-len(ids))...); l.AttendsToMasks {
+		if s.ids = append(s.ids, slices.Repeat([]int64{l.mask}, length-len(ids))...); l.AttendsToMasks {
 			s.attended = length
 		}
 	}

@@ -25,7 +25,7 @@ type model struct {
 
 func load(setup models.Setup) (_ *model, err error) {
 	files := map[string][]byte{}
-	for _, name := range []string{models.Weights, models.Tokenizer, models.LateInteraction} {
+	for _, name := range []string{models.Weights, models.Vocabulary, models.LateInteraction} {
 		if files[name], err = os.ReadFile(filepath.Join(setup.Folder, name)); err != nil && (name != models.LateInteraction || !errors.Is(err, fs.ErrNotExist)) {
 			return nil, err
 		}
@@ -36,8 +36,8 @@ func load(setup models.Setup) (_ *model, err error) {
 		}
 	}
 	m := &model{Setup: setup}
-	if m.tokenizer, err = subwords.Parse(files[models.Tokenizer]); err != nil {
-		return nil, fmt.Errorf("%s: %w", filepath.Join(setup.Folder, models.Tokenizer), err)
+	if m.tokenizer, err = subwords.Parse(files[models.Vocabulary]); err != nil {
+		return nil, fmt.Errorf("%s: %w", filepath.Join(setup.Folder, models.Vocabulary), err)
 	}
 	if config := files[models.LateInteraction]; config != nil {
 		if m.late, err = parseLateInteraction(config, m.tokenizer); err != nil {

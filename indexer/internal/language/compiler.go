@@ -25,9 +25,9 @@ type Compiler struct {
 	ReportsStatus bool
 	// HasLexicalNames says that a plain name, or a module's, means the same throughout a scope. It is then asked about once, as this compiler is slow.
 	HasLexicalNames bool
-	// Upward is the method that leads from a member to those that it overrides, if there is one.
-	Upward string
-	// HasImplicitInterfaces says that Upward also leads from a type to its interfaces, which no code names.
+	// ToBases is the method that leads from a member to those that it overrides, if there is one.
+	ToBases string
+	// HasImplicitInterfaces says that ToBases also leads from a type to its interfaces, which no code names.
 	HasImplicitInterfaces bool
 }
 

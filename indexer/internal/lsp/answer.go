@@ -35,7 +35,7 @@ func (c *Client) Answer(ctx context.Context, document *verdict.Document, questio
 	for i, question := range questions {
 		method := "textDocument/definition"
 		if question.IsUpward {
-			method = c.Upward
+			method = c.ToBases
 		}
 		asking.Go(func() (err error) {
 			answers[i], err = c.places(untilFailure, method, object{"textDocument": object{"uri": uri}, "position": document.PositionAt(question.Offset)})
@@ -55,20 +55,15 @@ type location struct {
 
 // places returns nil if the server refuses the question, as it does in code that its build leaves out.
 func (c *Client) places(ctx context.Context, method string, params object) ([]verdict.Place, error) {
-	const contentModified, serverCancelled = -32801, -32802
 	var result json.RawMessage
-	for {
-		err := c.conn.Call(ctx, method, params, &result)
-		refusal, isRefused := errors.AsType[*jsonrpc2.Error](err)
-		if isRefused && (refusal.Code == contentModified || refusal.Code == serverCancelled) {
-			time.Sleep(10 * time.Millisecond)
-			continue
-		} else if isRefused {
-			return nil, nil
-		} else if err != nil {
-			return nil, err
-		}
-		break
+	err := c.conn.Call(ctx, method, params, &result)
+	for ; isOvertaken(err); err = c.conn.Call(ctx, method, params, &result) {
+		time.Sleep(10 * time.Millisecond)
+	}
+	if refusal := new(jsonrpc2.Error); errors.As(err, &refusal) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
 	}
 	locations := []location{{}}
 	if json.Unmarshal(result, &locations) != nil { // it may be one, and no list
@@ -81,6 +76,13 @@ func (c *Client) places(ctx context.Context, method string, params object) ([]ve
 		places[i] = verdict.Place{Path: c.pathOf(found.URI), Position: found.Range.Start, Unit: verdict.UTF16}
 	}
 	return places, nil
+}
+
+// isOvertaken reports whether the server has dropped a question because it was still loading.
+func isOvertaken(err error) bool {
+	const contentModified, serverCancelled = -32801, -32802
+	refusal, ok := errors.AsType[*jsonrpc2.Error](err)
+	return ok && (refusal.Code == contentModified || refusal.Code == serverCancelled)
 }
 
 func (c *Client) pathOf(uri string) string {

@@ -44,7 +44,7 @@ func findModel(name string) (model, error) {
 
 func modelIn(folder string) (model, error) {
 	stamp := folder
-	for _, name := range []string{models.Weights, models.Tokenizer, models.LateInteraction} {
+	for _, name := range []string{models.Weights, models.Vocabulary, models.LateInteraction} {
 		if info, err := os.Stat(filepath.Join(folder, name)); err == nil {
 			stamp += fmt.Sprint(" ", info.Size(), " ", info.ModTime().UnixNano())
 		} else if name != models.LateInteraction {

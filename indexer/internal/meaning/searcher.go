@@ -58,11 +58,11 @@ func (s *Searcher) forget() {
 
 // read runs work on the vectors at one moment, if there are any. Damaged ones are removed, to be made again.
 func (s *Searcher) read(work func(store.Progress)) (err error) {
-	now, missing := os.Stat(s.path())
+	now, _ := os.Stat(s.path())
 	if !os.SameFile(now, s.opened) {
 		s.forget()
 	}
-	if missing != nil || now.Size() == 0 {
+	if now == nil || now.Size() == 0 {
 		work(store.Progress{})
 		return nil
 	}

@@ -74,7 +74,7 @@ func heirsIn(document *Document, compiler language.Compiler) (heirs []int32) {
 		kind, outer := document.Details[i].Kind, document.Symbols[symbol.Parent]
 		isMember := (symbol.Class == graph.Method || symbol.Class == graph.Property) && kind != "field" && kind != "variant" &&
 			(symbol.Owner != nil || outer.Class == graph.Struct || outer.Class == graph.Block && len(outer.Bases) > 0)
-		if compiler.Upward != "" && isMember || compiler.HasImplicitInterfaces && symbol.Class == graph.Struct {
+		if compiler.ToBases != "" && isMember || compiler.HasImplicitInterfaces && symbol.Class == graph.Struct {
 			heirs = append(heirs, int32(i))
 		}
 	}

@@ -25,7 +25,7 @@ var projectsSource []byte
 func compiler() language.Compiler {
 	return language.Compiler{
 		Program: "dotnet", Needs: "the .NET SDK, 8 or later", Prepare: buildServer,
-		Beside: []string{"Directory.Build.props"}, Upward: "textDocument/declaration",
+		Beside: []string{"Directory.Build.props"}, ToBases: "textDocument/declaration",
 		Env: []string{"DOTNET_CLI_TELEMETRY_OPTOUT=1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1", "DOTNET_EnableDiagnostics=0"},
 	}
 }

@@ -5,7 +5,7 @@ import "rolekit/indexer/internal/language"
 func compiler() language.Compiler {
 	return language.Compiler{
 		Program: "rust-analyzer", Needs: "rust-analyzer, cargo and rust-src",
-		Beside: []string{"Cargo.lock"}, NeedsManifest: true, ReportsStatus: true, Upward: "textDocument/declaration",
+		Beside: []string{"Cargo.lock"}, NeedsManifest: true, ReportsStatus: true, ToBases: "textDocument/declaration",
 		// Without these, cargo would fetch crates, and rustup a toolchain or the library's source.
 		SafeEnv: []string{"CARGO_NET_OFFLINE=true", "RUSTUP_AUTO_INSTALL=0", "RUSTUP_DIST_SERVER=file:///dev/null"},
 		Options: func(run language.Run) map[string]any {
