@@ -114,7 +114,7 @@ func checkRustAnalyzer(b *testbed.Bed) {
 	b.Write("analyze", rustAnalyzerWork)
 	b.Run(inZoo+"rolekit run "+architect+` --engine bwrap -- bash -c "$(cat ../analyze)"`).Says(
 		"guessed src/lib.rs:7 zoo::easy", "!guessed src/lib.rs:8", "rust-analyzer has confirmed 3 of 3 files", "safe src/lib.rs:8 zoo::hard",
-		"roleindex.toml:1:1: indexing.safe_mode is ignored", "safe mode left:.", "without it: build-script proc-macro wrapper.",
+		"roleindex.toml:1:1: indexing.safe_mode is ignored", "safe mode left: .", "without it: build-script proc-macro wrapper.",
 		"imported 3 files from rust-analyzer", "imported src/lib.rs:8 zoo::hard", "left out 1 that have changed since: src/lib.rs")
 }
 

@@ -116,7 +116,7 @@ func TestARoleBundlesAModel(t *testing.T) {
 	b := testbed.New(t)
 	serveHub(b)
 	b.Write("code/pantry.py", pantry)
-	b.Role("agents = ['claude']\ntools.roleindex = { source = 'builtin:roleindex', mcp.args = ['serve'] }\ntools.model.source = 'model:" + smallModel + "'\n" +
+	b.Role("agents = ['claude']\nimage.base = 'scratch'\ntools.roleindex = { source = 'builtin:roleindex', mcp.args = ['serve'] }\ntools.model.source = 'model:" + smallModel + "'\n" +
 		"tools.onnxruntime = { source = 'conda:onnxruntime-cpp', bin = [] }")
 	b.Run("mkdir home; rolekit install role --home home; rolekit verify role --home home; cat role/rolekit.lock home/.claude.json").Says("model_quantized.onnx", "ROLEINDEX_EMBEDDING_RUNTIME")
 	installed := "cd code; bwrap --dev-bind / / --unshare-net " + b.Path("home/.local/share/rolekit/bin/roleindex")
