@@ -13,7 +13,7 @@ import (
 	"rolekit/indexer/internal/settings"
 )
 
-// project is one that truth/prepare.sh fetches. Of each language's two, nothing is tuned on the one that is reported.
+// project is one that truth/prepare.sh fetches. Nothing is tuned on one that is reported: a fix for it makes it a tuned one, and calls for another.
 type project struct{ language, use, name string }
 
 func projects() []project {
@@ -22,7 +22,7 @@ func projects() []project {
 		{"typescript", "tuned", "rxjs"}, {"typescript", "reported", "query-core"},
 		{"csharp", "tuned", "pythonnet"}, {"csharp", "reported", "thrift"},
 		{"go", "tuned", "sh"}, {"go", "reported", "bbolt"},
-		{"python", "tuned", "rich"}, {"python", "reported", "werkzeug"},
+		{"python", "tuned", "rich"}, {"python", "tuned", "werkzeug"}, {"python", "reported", "jinja"},
 	}
 }
 

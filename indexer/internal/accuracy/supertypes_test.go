@@ -81,7 +81,7 @@ func (t *truth) addGoInterfaces(b *testing.B, p project) {
 		contract, _ := wanted.Type().Underlying().(*types.Interface)
 		for _, offered := range named {
 			pointer := types.NewPointer(offered.Type())
-			if contract == nil || contract.NumMethods() == 0 || !contract.IsMethodSet() || !types.Implements(pointer, contract) {
+			if contract == nil || contract.NumMethods() == 0 || !types.Implements(pointer, contract) {
 				continue
 			}
 			t.addSupertype(definitionOf(offered), []definition{definitionOf(wanted)})

@@ -115,7 +115,7 @@ func (s *Searcher) find(most int, queryOf func() (encoded, error)) (found Found)
 	}
 	var failure error
 	err := s.read(func(progress store.Progress) {
-		if progress.Done == 0 {
+		if progress.Done <= 0 {
 			found.Note = wordsOnly + "no vectors yet; see health"
 			return
 		} else if progress.Done < progress.Wanted*9/10 {

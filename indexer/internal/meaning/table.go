@@ -7,6 +7,9 @@ import (
 	"rolekit/indexer/internal/graph"
 )
 
+// mostExpected guards against a damaged count.
+const mostExpected = 1 << 20
+
 // table is every centroid, in memory.
 type table struct {
 	keys      []graph.Key
@@ -22,6 +25,7 @@ func (t *table) width() int { return len(t.centroids) / max(len(t.keys), 1) }
 // put takes the number of symbols that are expected, to spare a large table from growing.
 func (t *table) put(key graph.Key, centroid quantised, expected int) {
 	if t.index == nil {
+		expected = min(max(expected, 0), mostExpected)
 		t.index, t.centroids = make(map[graph.Key]int32, expected), make(quantised, 0, (expected+expected/16)*len(centroid))
 	}
 	if known := t.centroid(key); known != nil {

@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -152,9 +153,9 @@ func (x *Index) Answer(_ context.Context, source *verdict.Document, questions []
 	for i, question := range questions {
 		for _, symbol := range symbols[question.Offset] {
 			if question.IsUpward {
-				answers[i] = append(answers[i], x.placesOf(x.supertypes[symbol]...)...)
+				answers[i] = append(answers[i], x.placesOf(source.Path, x.supertypes[symbol]...)...)
 			} else {
-				answers[i] = append(answers[i], x.placesOf(symbol)...)
+				answers[i] = append(answers[i], x.placesOf(source.Path, symbol)...)
 			}
 		}
 	}
@@ -162,13 +163,15 @@ func (x *Index) Answer(_ context.Context, source *verdict.Document, questions []
 }
 
 // placesOf takes a symbol with no definition to be outside the workspace, and leaves out those in files that have changed.
-func (x *Index) placesOf(symbols ...string) (places []verdict.Place) {
+func (x *Index) placesOf(from string, symbols ...string) (places []verdict.Place) {
 	for _, symbol := range symbols {
 		if len(x.definitions[symbol]) == 0 {
 			places = append(places, verdict.Place{})
 		}
+		// rust-analyzer gives the crates in tests/ the same symbols, so a definition in the same file wins.
+		isNear := slices.ContainsFunc(x.definitions[symbol], func(place verdict.Place) bool { return place.Path == from })
 		for _, place := range x.definitions[symbol] {
-			if !x.stale[place.Path] {
+			if !x.stale[place.Path] && (!isNear || place.Path == from) {
 				places = append(places, place)
 			}
 		}

@@ -6,12 +6,13 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"rolekit/indexer/internal/graph"
 	"rolekit/indexer/internal/languages"
 	"rolekit/indexer/internal/syntax"
 	"rolekit/indexer/internal/workspace"
 )
 
-// mostKept bounds the bytes of the documents that a Snapshot holds.
+// mostKept bounds the text of the outlines that a Snapshot holds.
 const mostKept = 8 << 20
 
 // Snapshot reads the versions of some files that an index holds. They are parsed
@@ -21,13 +22,13 @@ type Snapshot struct {
 	languages languages.Set
 	hashes    map[string]int64
 	parser    *syntax.Parser
-	documents map[string]*Document
+	outlines  map[string]*Document
 	kept      int
 }
 
 // NewSnapshot takes the hashes of the files, by their paths. It is for one goroutine, which closes it.
 func NewSnapshot(ctx context.Context, root *os.Root, all languages.Set, hashes map[string]int64) *Snapshot {
-	return &Snapshot{root: root, languages: all, hashes: hashes, parser: syntax.NewParser(ctx), documents: map[string]*Document{}}
+	return &Snapshot{root: root, languages: all, hashes: hashes, parser: syntax.NewParser(ctx), outlines: map[string]*Document{}}
 }
 
 // Close frees the parser.
@@ -41,17 +42,31 @@ func (s *Snapshot) Has(path string) bool {
 
 // Document returns nil for a file that is not indexed, or is no longer as it was then.
 func (s *Snapshot) Document(path string) *Document {
-	if known, ok := s.documents[path]; ok || !s.Has(path) {
+	text, err := workspace.ReadText(s.root, path, nil)
+	if err != nil || !s.Has(path) || int64(xxh3.Hash(text)) != s.hashes[path] {
+		return nil
+	}
+	facts, err := s.languages.Read(s.parser, path, text)
+	if err != nil {
+		return nil
+	}
+	return newDocument(facts, string(text))
+}
+
+// outline is Document with only what finds a symbol by its place, which is small enough to keep.
+func (s *Snapshot) outline(path string) *Document {
+	if known, ok := s.outlines[path]; ok {
 		return known
 	}
 	if s.kept > mostKept {
-		s.documents, s.kept = map[string]*Document{}, 0
+		s.outlines, s.kept = map[string]*Document{}, 0
 	}
-	s.documents[path] = nil
-	if text, err := workspace.ReadText(s.root, path, nil); err == nil && int64(xxh3.Hash(text)) == s.hashes[path] {
-		if facts, err := s.languages.Read(s.parser, path, text); err == nil {
-			s.documents[path], s.kept = newDocument(facts, string(text)), s.kept+len(text)
+	document := s.Document(path)
+	if s.outlines[path] = document; document != nil {
+		for i, symbol := range document.Symbols {
+			document.Symbols[i] = graph.Symbol{Key: symbol.Key, Name: symbol.Name, Class: symbol.Class}
 		}
+		document.File, s.kept = &graph.File{Symbols: document.Symbols, Extents: document.Extents}, s.kept+len(document.Text)
 	}
-	return s.documents[path]
+	return document
 }

@@ -68,7 +68,7 @@ func (s *Snapshot) verdictOf(places []Place) (verdict graph.Verdict, ok bool) {
 			verdict.IsOutside = true
 			continue
 		}
-		document := s.Document(place.Path)
+		document := s.outline(place.Path)
 		if document == nil {
 			return verdict, false
 		}

@@ -93,6 +93,7 @@ project sh go_module mvdan.cc/sh/v3 v3.14.1
 project bbolt go_module go.etcd.io/bbolt v1.5.0
 project rich wheel rich 15.0.0
 project werkzeug wheel werkzeug 3.1.9
+project jinja wheel jinja2 3.1.6
 project pythonnet pythonnet 3.0.5
 project thrift thrift v0.25.0
 project tokio crate tokio 1.55.0

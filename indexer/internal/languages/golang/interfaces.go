@@ -43,8 +43,10 @@ func methodNames(s *resolve.Session, of resolve.Value) (names []string) {
 }
 
 func satisfies(s *resolve.Session, self, wanted resolve.Value) bool {
-	// What an interface from outside asks for is not known, and a list of types is no set of methods.
-	if slices.ContainsFunc(s.Lineage(wanted), func(t resolve.Value) bool { return t.Kind != resolve.Type || t.Def.Symbol().Class != graph.Interface }) {
+	// What an interface from outside asks for is not known, and a list of types is no set of methods. A pointer is comparable.
+	if slices.ContainsFunc(s.Lineage(wanted), func(t resolve.Value) bool {
+		return t.Name != "comparable" && (t.Kind != resolve.Type || t.Def.Symbol().Class != graph.Interface)
+	}) {
 		return false
 	}
 	for _, name := range methodNames(s, wanted) {

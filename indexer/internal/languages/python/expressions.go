@@ -25,7 +25,11 @@ func call(e *extract.Extractor, node syntax.Node) *graph.Expr {
 		}
 		return graph.Builtin(graph.List).Instance()
 	}
+	mark := e.Here()
 	result := e.Call(function, syntax.Node{}, arguments)
+	if function.Kind() == "subscript" && result != nil && result.Of != nil {
+		e.Promote(mark, graph.Calls, result.Of.Of.Call()) // Generic[T](), or else a table of functions, which is as good as called
+	}
 	if result != nil && result.Of != nil && result.Of.Op == graph.OpSelf { // cls()
 		e.Use(graph.Calls, node, result)
 	}
