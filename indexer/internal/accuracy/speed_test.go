@@ -11,13 +11,13 @@ import (
 	"rolekit/indexer/internal/query"
 )
 
-// BenchmarkWarmSearch times a search among the symbols of Go's standard library, beside one by words alone.
+// BenchmarkWarmSearch times a search among the symbols of most of Go's own source, beside one by words alone.
 // The query's own encoding is a search by meaning in a workspace of one symbol.
 func BenchmarkWarmSearch(b *testing.B) {
 	const fewestSymbols = 100_000
 	dir, tiny := filepath.Join(os.Getenv("ACCURACY_DIR"), "large"), b.TempDir()
 	must(b, os.MkdirAll(dir, 0o700))
-	shell(b, dir, `[ -e code ] || { cp -r "$(go env GOROOT)/src" draft; chmod -R u+w draft; rm -r draft/{cmd,syscall}; mv draft code; }`)
+	shell(b, dir, `[ -e code ] || { cp -r "$(go env GOROOT)/src" draft; chmod -R u+w draft; rm -r draft/{cmd/compile,cmd/vendor,syscall}; mv draft code; }`)
 	shell(b, tiny, `echo 'def one(): pass' >one.py`)
 	configured := withModel()
 	configured.MaxTokens = 8 // sooner made, and as long to search
