@@ -45,18 +45,19 @@ func embedAll(b *testing.B, index *live.Index) (symbols int) {
 	return vectors.Embedded
 }
 
-// variants are each channel alone, their fusion, and that with each boost at the size that did best on the tuned projects.
+// variants are each channel alone, their fusion, and that with the boosts.
 func variants() map[string]settings.Weights {
-	fusion := settings.Default().Weights
-	public, references := fusion, fusion
-	public.Public, references.References = 0.03, 0.015
+	boosted := settings.Default().Weights
+	plain, public, references := boosted, boosted, boosted
+	plain.Public, plain.References, public.References, references.Public = 0, 0, 0, 0
 	return map[string]settings.Weights{
-		"name": {Name: 1}, "words": {Words: 1}, "meaning": {Meaning: 1}, "fusion": fusion, "public-boost": public, "reference-boost": references,
+		"name": {Name: 1}, "words": {Words: 1}, "meaning": {Meaning: 1}, "fusion": plain, "public-boost": public, "reference-boost": references, "both-boosts": boosted,
 	}
 }
 
 // BenchmarkSearch gives MRR@10 for doc comments as queries, on a copy of the project with no comments.
 func BenchmarkSearch(b *testing.B) {
+	totals := map[string]map[string]float64{"tuned": {}, "reported": {}}
 	eachProject(b, func(b *testing.B, p project) {
 		queries := docComments(b, open(b, p.path("code"), b.TempDir(), withModel()))
 		// The vectors are kept, as they take most of the time.
@@ -74,8 +75,18 @@ func BenchmarkSearch(b *testing.B) {
 				}
 			}
 			b.ReportMetric(sum/float64(len(queries)), name)
+			totals[p.use][name] += sum
 		}
+		totals[p.use]["queries"] += float64(len(queries))
 	})
+	for use, sums := range totals {
+		report(b, use+"/all", func(*testing.B) map[string]float64 {
+			for name := range variants() {
+				sums[name] /= sums["queries"]
+			}
+			return sums
+		})
+	}
 }
 
 // docComments returns the first sentence of those of types and functions, less the symbol's own name. One that several have is left out.
@@ -101,18 +112,18 @@ func docComments(b *testing.B, index *live.Index) tasks {
 
 // withoutComments keeps every line where it is. It fails if any doc comment is left.
 func withoutComments(b *testing.B, p project) string {
-	comment := regexp.MustCompile(`(?m)^[ \t]*(//.*|/\*(?s:.*?)\*/)`)
-	if p.language == "python" {
-		comment = regexp.MustCompile(`(?m)^[ \t]*(#.*|r?"""(?s:.*?)""")`)
+	byIsPython := map[bool]*regexp.Regexp{
+		false: regexp.MustCompile(`(?m)^[ \t]*(//.*|/\*(?s:.*?)\*/)`), true: regexp.MustCompile(`(?m)^[ \t]*(#.*|r?"""(?s:.*?)""")`),
 	}
 	dir := b.TempDir()
-	for name := range strings.Lines(shell(b, dir, `cp -r '`+p.path("code")+`/.' .; rg --files -g '*.{rs,ts,cs,go,py}'`)) {
+	for name := range strings.Lines(shell(b, dir, `cp -r '`+p.path("code")+`/.' .; rg --files -g '*.{rs,ts,js,cs,go,py}'`)) {
 		name = filepath.Join(dir, strings.TrimSpace(name))
+		isPython := filepath.Ext(name) == ".py"
 		text, err := os.ReadFile(name)
 		must(b, err)
-		must(b, os.WriteFile(name, []byte(comment.ReplaceAllStringFunc(string(text), func(found string) string {
+		must(b, os.WriteFile(name, []byte(byIsPython[isPython].ReplaceAllStringFunc(string(text), func(found string) string {
 			blanks := strings.Repeat("\n", strings.Count(found, "\n"))
-			if indentation, _, isString := strings.Cut(found, `"""`); isString && p.language == "python" && !strings.Contains(indentation, "#") {
+			if indentation, _, isString := strings.Cut(found, `"""`); isString && isPython && !strings.Contains(indentation, "#") {
 				return indentation + `""` + blanks // it may be all of a body
 			}
 			return blanks

@@ -1,22 +1,7 @@
 package meaning
 
-/*
-#cgo CFLAGS: -O3
-#include <stdint.h>
-#include <string.h>
-
-// A row is a float, which scales it, and then its numbers. The compiler turns the inner loop into SIMD.
-static void scores(const int8_t *query, const int8_t *rows, long dimensions, long count, float *out) {
-	float query_scale, scale;
-	memcpy(&query_scale, query, sizeof(float));
-	for (long r = 0; r < count; r++, rows += sizeof(float) + dimensions) {
-		int32_t sum = 0;
-		for (long i = sizeof(float); i < sizeof(float) + dimensions; i++) sum += (int16_t)query[i] * (int16_t)rows[i];
-		memcpy(&scale, rows, sizeof(float));
-		out[r] = query_scale * scale * sum;
-	}
-}
-*/
+// #cgo CFLAGS: -O3
+// #include "scores.h"
 import "C"
 
 import (
@@ -24,6 +9,8 @@ import (
 	"math"
 	"slices"
 	"unsafe"
+
+	"golang.org/x/sys/cpu"
 )
 
 const scaleSize = 4
@@ -48,7 +35,7 @@ func (q quantised) append(vector []float32) quantised {
 func (q quantised) cosines(one quantised, into []float32) []float32 {
 	count := len(q) / len(one)
 	if into = slices.Grow(into[:0], count)[:count]; count > 0 {
-		C.scores((*C.int8_t)(unsafe.Pointer(&one[0])), (*C.int8_t)(unsafe.Pointer(&q[0])), C.long(len(one)-scaleSize), C.long(count), (*C.float)(&into[0]))
+		C.scores(C.bool(cpu.X86.HasAVX2), (*C.int8_t)(unsafe.Pointer(&one[0])), (*C.int8_t)(unsafe.Pointer(&q[0])), C.long(len(one)-scaleSize), C.long(count), (*C.float)(&into[0]))
 	}
 	return into
 }

@@ -61,7 +61,7 @@ type Weights struct{ Name, Words, Meaning, Public, References float64 }
 func Default() Settings {
 	return Settings{
 		WriteDebounceMS: 2000, RenameSimilarity: 0.80, MaxOutputTokens: 16384, RRFK: 60, MaxResults: 50, MaxFileSize: 524288, BatchSize: 64, PrefilterK: 100,
-		Weights: Weights{Name: 1, Words: 1, Meaning: 1},
+		Weights: Weights{Name: 1, Words: 1, Meaning: 1, Public: 0.03, References: 0.015},
 		Guarded: Guarded{SafeMode: true, RunsCompilers: true, CompilerSeconds: 600, CompilerMegabytes: 4096, MaxTokens: 128},
 	}
 }
