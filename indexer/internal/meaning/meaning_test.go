@@ -67,3 +67,19 @@ func TestThePrefilterKeepsTheNearest(t *testing.T) {
 		}
 	})
 }
+
+func TestALargeTableIsScoredToItsEnds(t *testing.T) {
+	const count = 50_001
+	var all table
+	for i := range count {
+		all.put(graph.Key(i), quantised(nil).append([]float32{1, float32(i)/count - 0.5}), count)
+	}
+	for _, key := range []graph.Key{0, count / 2, count - 1} {
+		all.put(key, quantised(nil).append([]float32{-1, 0}), count)
+	}
+	for i, found := range all.nearest(quantised(nil).append([]float32{-1, 0}), 3) {
+		if found.key != graph.Key(i*(count/2)) || found.score < 0.99 {
+			t.Errorf("number %d is %v", i, found)
+		}
+	}
+}

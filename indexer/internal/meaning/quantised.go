@@ -9,8 +9,6 @@ import (
 	"math"
 	"slices"
 	"unsafe"
-
-	"golang.org/x/sys/cpu"
 )
 
 const scaleSize = 4
@@ -35,7 +33,7 @@ func (q quantised) append(vector []float32) quantised {
 func (q quantised) cosines(one quantised, into []float32) []float32 {
 	count := len(q) / len(one)
 	if into = slices.Grow(into[:0], count)[:count]; count > 0 {
-		C.scores(C.bool(cpu.X86.HasAVX2), (*C.int8_t)(unsafe.Pointer(&one[0])), (*C.int8_t)(unsafe.Pointer(&q[0])), C.long(len(one)-scaleSize), C.long(count), (*C.float)(&into[0]))
+		C.scores((*C.int8_t)(unsafe.Pointer(&one[0])), (*C.int8_t)(unsafe.Pointer(&q[0])), C.long(len(one)-scaleSize), C.long(count), (*C.float)(&into[0]))
 	}
 	return into
 }

@@ -1,5 +1,4 @@
-#include <stdbool.h>
 #include <stdint.h>
 
 // scores gives the product of a query with each of some rows. Each is a float, which scales it, and then its numbers.
-void scores(bool has_avx2, const int8_t *query, const int8_t *rows, long dimensions, long count, float *out);
+void scores(const int8_t *query, const int8_t *rows, long dimensions, long count, float *out);

@@ -2,7 +2,9 @@ package meaning
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
+	"sync"
 
 	"rolekit/indexer/internal/graph"
 )
@@ -51,12 +53,25 @@ func byScore(a, b scored) int {
 	return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.key, b.key))
 }
 
+// score shares a large table among the cores: one alone waits for memory.
+func (t *table) score(centroid quantised) {
+	const smallestShare = 20_000
+	t.scores = slices.Grow(t.scores[:0], len(t.keys))[:len(t.keys)]
+	share := max(len(t.keys)/runtime.GOMAXPROCS(0)+1, smallestShare)
+	var workers sync.WaitGroup
+	for first := 0; first < len(t.keys); first += share {
+		end := min(first+share, len(t.keys))
+		workers.Go(func() { t.centroids[first*len(centroid):end*len(centroid)].cosines(centroid, t.scores[first:end]) })
+	}
+	workers.Wait()
+}
+
 // nearest returns the symbols whose centroids are most like one, the best first.
 func (t *table) nearest(centroid quantised, most int) (best []scored) {
 	if len(centroid) != t.width() {
 		return nil
 	}
-	t.scores = t.centroids.cosines(centroid, t.scores)
+	t.score(centroid)
 	lowest := float32(-2)
 	for i, score := range t.scores {
 		if score < lowest {
