@@ -131,7 +131,7 @@ func TestTokensAreThoseOfTheReferenceLibrary(t *testing.T) {
 	texts := strings.Split(b.Run("cat "+testbed.Checkout("internal/subwords/*.go")+" "+testbed.Checkout("e2e/testdata/compilers.txtar")+" | grep -v -e '\\[CLS' -e '<s>'").Stdout, "\n\n")
 	texts = append(texts, "", "  naïve Café  ÅNGSTRÖM\t\n", "汉字 かな 한글 🐕\u200b\u00a0x\u00ad", "don't we'll  1234.5e-6", strings.Repeat("x", 150), "e\u0301 \x01")
 	b.Write("texts.json", string(testbed.JSON(texts)))
-	for _, model := range []string{"small", "bytepairs"} {
+	for _, model := range []string{"small", "bytepairs", "modernbert"} {
 		file := testbed.Checkout(".tools/models", model, models.Vocabulary)
 		var want [][]int64
 		b.Must(json.Unmarshal([]byte(b.Run(`python -c 'import json, sys, tokenizers

@@ -42,12 +42,13 @@ from_go() {
 	CGO_ENABLED=0 go build -mod=mod -trimpath -buildvcs=false -o ../bin/ github.com/moby/buildkit/cmd/{buildkitd,buildctl} 2>log || { cat log >&2; exit 1; }
 }
 
-# The tests serve these from a hub on loopback. The second is there for its kind of tokenizer.
+# The tests serve the first from a hub on loopback. The others are there for their kinds of tokenizer.
 from_hub() {
 	local get=(curl --fail --silent --show-error --location --retry 3 --create-dirs) hub=${HF_ENDPOINT:-https://huggingface.co}
 	local small=$hub/Xenova/all-MiniLM-L6-v2/resolve/751bff37182d3f1213fa05d7196b954e230abad9
 	"${get[@]}" -o models/small/model.onnx "$small/onnx/model_quantized.onnx" -o models/small/tokenizer.json "$small/tokenizer.json" \
-		-o models/bytepairs/tokenizer.json "$hub/FacebookAI/roberta-base/resolve/e2da8e2f811d1448a5b465c236feacd80ffbac7b/tokenizer.json"
+		-o models/bytepairs/tokenizer.json "$hub/FacebookAI/roberta-base/resolve/e2da8e2f811d1448a5b465c236feacd80ffbac7b/tokenizer.json" \
+		-o models/modernbert/tokenizer.json "$hub/answerdotai/ModernBERT-base/resolve/8949b909ec900327062f0ebf497f51aef5e6f0c8/tokenizer.json"
 }
 
 jobs=()
