@@ -68,6 +68,7 @@ func (p *planner) request(tool roles.Tool) sources.Request {
 	request := sources.Request{Session: p.session, Tool: tool, Platform: p.platform}
 	if p.plan != nil {
 		request.Prefix = p.plan.root + "/tools/" + tool.Name
+		request.HasModel = slices.ContainsFunc(p.role.SortedTools(), func(other roles.Tool) bool { return other.Scheme() == "model" })
 	}
 	return request
 }

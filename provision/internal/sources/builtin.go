@@ -53,8 +53,10 @@ func (builtin) Unpack(ctx context.Context, r Request, _ []roles.Pin) (Package, e
 		if target, err := filepath.EvalSymlinks(candidate); candidate != "" && err == nil && platformOf(target) == r.Platform {
 			file, err := r.Cache.Program(ctx, target)
 			files, runner := filetree.Tree{name: file}, filepath.Join(filepath.Dir(target), models.Runner)
-			if _, missing := os.Stat(runner); name == "roleindex" && missing == nil && err == nil {
-				files[models.Runner], err = r.Cache.Program(ctx, runner)
+			if name == "roleindex" && r.HasModel && err == nil {
+				if files[models.Runner], err = r.Cache.Program(ctx, runner); err != nil {
+					err = fmt.Errorf("a role with a model needs %s beside roleindex: %w", models.Runner, err)
+				}
 			}
 			return Package{Files: files, Licenses: map[string]string{name: command.License}, Linked: goModulesIn(files)}, err
 		}

@@ -64,6 +64,8 @@ type Request struct {
 	Prefix   string        // the folder that the files will be in
 	System   debian.System // what Debian packages are added to
 	Age      MinAge        // of the releases that Resolve may pick
+	// HasModel says that the role has a model, which roleindex needs its runner for.
+	HasModel bool
 	// VersionOnly says that the caller has no use for Resolve's pins.
 	VersionOnly bool
 }
