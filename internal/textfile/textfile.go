@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
+	"syscall"
 	"unicode/utf16"
 	"unicode/utf8"
 )
@@ -37,6 +39,16 @@ func (p Position) String() string {
 // Errorf returns an error that starts with the position.
 func (p Position) Errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", p, fmt.Errorf(format, args...))
+}
+
+// Read is ReadAll for a path. A pipe in the file's place does not hold it up.
+func Read(name string, limit int64) ([]byte, error) {
+	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return ReadAll(file, name, limit)
 }
 
 // ReadAll reads a regular file of at most limit bytes.

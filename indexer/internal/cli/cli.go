@@ -22,6 +22,7 @@ func Root() *cobra.Command {
 	root := &cobra.Command{Use: "roleindex", Short: "Answer questions about a workspace's code from its symbol graph"}
 	root.PersistentFlags().String("root", "", "the workspace's `DIR` (default the enclosing repository)")
 	root.AddCommand(serveCommand(), hookCommand(), indexCommand(), importCommand())
+	root.AddCommand(runCommand(), recallCommand(), filtersCommand(), shimsCommand(), memoryCommand(), savingsCommand())
 	root.AddCommand(questionCommands()...)
 	return root
 }
@@ -59,12 +60,17 @@ func questionCommand(use, short string, question query.Question, flags ...flag) 
 		}
 		request.Path, request.IsUnbounded = fromHere(index.Root, request.Path), request.Limit > 0
 		answer, err := live.Ask(cmd.Context(), index, question, request)
-		if err != nil {
-			return err
-		}
-		return command.Print(cmd, answer, func(out io.Writer) { fmt.Fprint(out, answer) })
+		return show(cmd, answer, err)
 	}
 	return cmd
+}
+
+// show prints a result, unless making it has failed.
+func show(cmd *cobra.Command, result fmt.Stringer, err error) error {
+	if err != nil {
+		return err
+	}
+	return command.Print(cmd, result, func(out io.Writer) { fmt.Fprint(out, result) })
 }
 
 func open(root, database string) (*live.Index, error) {
@@ -86,6 +92,9 @@ func open(root, database string) (*live.Index, error) {
 
 // fromHere takes a path from the current folder, as a shell user would, before it tries the root.
 func fromHere(root, written string) string {
+	if file, section, ok := query.CutSection(written); ok {
+		return fromHere(root, file) + "#" + section
+	}
 	if _, err := os.Stat(written); err == nil {
 		absolute, _ := filepath.Abs(written)
 		if inside, err := workspace.Inside(root, absolute); err == nil {

@@ -13,7 +13,7 @@ type source = query.Source
 
 func questionCommands() []*cobra.Command {
 	ask := questionCommand
-	outline := ask("outline FILE", "List a file's definitions", query.Any((*source).Outline), paged, depth)
+	outline := ask("outline FILE", "List a file's definitions, or a document's sections", query.Any((*source).Outline), paged, depth)
 	outline.Aliases = []string{"get-outline"}
 	return []*cobra.Command{
 		ask("health", "Describe the index, and the files that it skipped", query.Any((*source).Health), paged),
@@ -21,7 +21,8 @@ func questionCommands() []*cobra.Command {
 		ask("similar NAME|WORDS...", "Find the symbols that are most like a named one, or a description", query.Any((*source).Similar), paged, within, kind),
 		ask("lookup NAME", "Say where a symbol is defined", query.Any((*source).Lookup), paged, within, kind),
 		outline,
-		ask("read NAME|PATH", "Print a symbol's source, a file, or PATH:FIRST-LAST", query.Any((*source).Read), paged),
+		readCommand(),
+		ask("docs WORDS...", "Find sections of the Markdown files", query.Any((*source).SearchDocuments), paged, within),
 		ask("callers NAME", "List the call sites of a function or method", query.Any((*source).Callers), paged, depth),
 		ask("callees NAME", "List what a function calls", query.Any((*source).Callees), paged, depth),
 		ask("references NAME", "List every use of a symbol", query.Any((*source).References), paged),
@@ -40,6 +41,24 @@ func questionCommands() []*cobra.Command {
 		ask("get-node ID|NAME", "Print all that the graph holds of one node", query.Any((*source).Describe), paged),
 		ask("filter", "List nodes by name and type", query.Any((*source).Filter), paged, within, nodeFilter),
 	}
+}
+
+func readCommand() (cmd *cobra.Command) {
+	var held string
+	var isTagged bool
+	cmd = questionCommand("read NAME|PATH", "Print a symbol's source, a file, PATH:FIRST-LAST or FILE.md#SECTION", func(s *source, request query.Request) (fmt.Stringer, error) {
+		code, err := s.Read(request)
+		if err != nil || held == "" && !isTagged {
+			return code, err
+		}
+		_, shown := saverOf(cmd).Reread(code.String(), held)
+		return plainText{shown}, nil
+	}, paged, view)
+	cmd.Flags().BoolVar(&isTagged, "hash", false, "end a long answer with its hash, for --have")
+	cmd.Flags().StringVar(&held, "have", "", "print only what has changed since the answer with this `HASH`")
+	cmd.MarkFlagsMutuallyExclusive("view", "hash")
+	cmd.MarkFlagsMutuallyExclusive("view", "have")
+	return cmd
 }
 
 func grepCommand() *cobra.Command {
@@ -61,6 +80,10 @@ func paged(flags *pflag.FlagSet, request *query.Request) {
 
 func depth(flags *pflag.FlagSet, request *query.Request) {
 	flags.IntVar(&request.Depth, "depth", 0, "how many levels to follow")
+}
+
+func view(flags *pflag.FlagSet, request *query.Request) {
+	flags.StringVar(&request.View, "view", "", "only the skeleton, the signatures, or of Markdown the code")
 }
 
 func within(flags *pflag.FlagSet, request *query.Request) {

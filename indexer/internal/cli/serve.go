@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rolekit/indexer/internal/mcpserver"
+	"rolekit/indexer/internal/saver"
 	"rolekit/internal/command"
 )
 
@@ -24,6 +25,7 @@ func serveCommand() *cobra.Command {
 		if jobs := os.Getenv("ROLEINDEX_JOBS"); jobs != "" {
 			options.Jobs = strings.Split(jobs, ",")
 		}
+		saver.CatchUp()
 		return mcpserver.Serve(cmd.Context(), options)
 	}
 	return cmd

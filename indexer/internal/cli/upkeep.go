@@ -2,14 +2,12 @@ package cli
 
 import (
 	"fmt"
-	"io"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
 	"rolekit/indexer/internal/live"
 	"rolekit/indexer/internal/query"
-	"rolekit/internal/command"
 )
 
 func indexCommand() *cobra.Command {
@@ -57,8 +55,5 @@ func withIndex(cmd *cobra.Command, work func(*live.Index) (fmt.Stringer, error))
 	}
 	defer index.Close()
 	result, err := work(index)
-	if err != nil {
-		return err
-	}
-	return command.Print(cmd, result, func(out io.Writer) { fmt.Fprint(out, result) })
+	return show(cmd, result, err)
 }

@@ -13,6 +13,8 @@ import (
 	"time"
 
 	"rolekit/indexer/internal/live"
+	"rolekit/indexer/internal/saver"
+	"rolekit/indexer/internal/savings"
 	"rolekit/indexer/internal/workspace"
 	"rolekit/internal/suggest"
 )
@@ -27,38 +29,57 @@ const (
 
 // input is the part of a hook's JSON that is used.
 type input struct {
-	Event string `json:"hook_event_name"`
-	Dir   string `json:"cwd"`
-	Tool  string `json:"tool_name"`
-	Call  struct {
+	Event        string `json:"hook_event_name"`
+	Conversation string `json:"session_id"`
+	Agent        string `json:"agent_id"`
+	Source       string `json:"source"`
+	Dir          string `json:"cwd"`
+	Tool         string `json:"tool_name"`
+	Call         struct {
 		File     string `json:"file_path"`
 		Notebook string `json:"notebook_path"`
 		Status   string `json:"status"`
 		Todos    []struct {
 			Status string `json:"status"`
 		} `json:"todos"`
+		Name   string          `json:"name"`
+		Cursor json.RawMessage `json:"cursor"`
 	} `json:"tool_input"`
+	Response json.RawMessage `json:"tool_response"`
+
+	// root is the workspace, unless noProject says why there is none.
+	root      string
+	noProject error
+}
+
+func (i input) saver() *saver.Saver { return saver.New(i.root, i.Conversation) }
+
+// specific is all that a hook of ours ever says. It has no way to block a command or to grant a permission.
+type specific struct {
+	Event       string      `json:"hookEventName"`
+	Context     string      `json:"additionalContext,omitempty"`
+	Replacement []textBlock `json:"updatedToolOutput,omitempty"`
 }
 
 type output struct {
-	Specific struct {
-		Event   string `json:"hookEventName"`
-		Context string `json:"additionalContext"`
-	} `json:"hookSpecificOutput"`
+	Specific specific `json:"hookSpecificOutput"`
 }
 
 type hook struct {
 	// event is the one of Claude Code's that it is registered for.
 	event string
-	run   func(context.Context, *live.Index, input) (context string, err error)
+	run   func(context.Context, input) (specific, error)
 }
 
 func all() map[string]hook {
 	return map[string]hook{
-		"pre-compact":    {"SessionStart", centralSymbols},
-		"post-tool-use":  {"PostToolUse", reindex},
-		"subagent-start": {"SubagentStart", overview},
-		"task-completed": {"PostToolUse", leftovers},
+		"pre-compact":    {"SessionStart", fromIndex(centralSymbols)},
+		"post-tool-use":  {"PostToolUse", fromIndex(reindex)},
+		"subagent-start": {"SubagentStart", fromIndex(overview)},
+		"task-completed": {"PostToolUse", fromIndex(leftovers)},
+		"saving.start":   {"SessionStart", startSaving},
+		"saving.compact": {"PreCompact", forgetReads},
+		"saving.read":    {"PostToolUse", shortenRead},
 	}
 }
 
@@ -84,7 +105,7 @@ func Run(ctx context.Context, event, root string, in io.Reader, out io.Writer) e
 	}()
 	select {
 	case r := <-done:
-		if r.err != nil || r.Specific.Context == "" {
+		if r.err != nil || r.Specific.Context == "" && r.Specific.Replacement == nil {
 			return r.err
 		}
 		return json.NewEncoder(out).Encode(r.output)
@@ -103,17 +124,32 @@ func (h hook) answer(ctx context.Context, root string, in io.Reader) (answer out
 	if err := json.NewDecoder(io.LimitReader(in, maxInput)).Decode(&given); err != nil && !errors.Is(err, io.EOF) {
 		return answer, fmt.Errorf("the input is not a hook's JSON: %w", err)
 	}
-	if root == "" {
-		if root, err = workspace.Around(cmp.Or(given.Dir, ".")); err != nil {
+	if given.root = root; root == "" {
+		given.root, given.noProject = workspace.Around(cmp.Or(given.Dir, "."))
+	}
+	answer.Specific, err = h.run(ctx, given)
+	answer.Specific.Event = cmp.Or(given.Event, h.event)
+	return answer, err
+}
+
+// fromIndex makes a hook that adds to the context, which the ledger takes for a cost.
+func fromIndex(ask func(context.Context, *live.Index, input) (string, error)) func(context.Context, input) (specific, error) {
+	return func(ctx context.Context, given input) (answer specific, err error) {
+		if given.noProject != nil {
+			return answer, given.noProject
+		}
+		index, err := live.New(given.root)
+		if err != nil {
 			return answer, err
 		}
-	}
-	index, err := live.New(root)
-	if err != nil {
+		defer index.Close()
+		text, err := ask(ctx, index, given)
+		if answer.Context = wholeLines(text, maxContext); index.Settings.Saving.IsOn && text != "" && err == nil {
+			ledger := given.saver().Ledger
+			if ledger.Record(savings.Hook, "", nil, []byte(answer.Context)); given.Event == "SubagentStart" {
+				ledger.Charge(savings.Subagent, 0)
+			}
+		}
 		return answer, err
 	}
-	defer index.Close()
-	text, err := h.run(ctx, index, given)
-	answer.Specific.Event, answer.Specific.Context = cmp.Or(given.Event, h.event), wholeLines(text, maxContext)
-	return answer, err
 }

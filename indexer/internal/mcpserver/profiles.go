@@ -51,6 +51,7 @@ func subject(name, description string) param {
 func symbol() param { return subject("name", "name, Type::name or path:line").required() }
 func cursor() param { return number("cursor", "", func(c *call) *int { return &c.Cursor }) }
 func depth() param  { return number("depth", "", func(c *call) *int { return &c.Depth }) }
+func view() param   { return word("view", query.Views(), func(c *call) *string { return &c.View }) }
 func within() param { return text("path", "folder or glob", func(c *call) *string { return &c.Path }) }
 
 type source = query.Source
@@ -61,6 +62,7 @@ func defaultProfile(d duties) []tool {
 		when(d.symbols, option{"symbols", query.Any((*source).Search)}),
 		when(d.text, option{"text", query.Any((*source).FindText)}, option{"regex", query.Any((*source).FindRegexp)}),
 		when(d.files, option{"files", query.Any((*source).FindFiles)}),
+		when(d.symbols || d.text, option{"docs", query.Any((*source).SearchDocuments)}),
 	)
 	relations := []option{
 		{"callees", query.Any((*source).Callees)}, {"references", query.Any((*source).References)},
@@ -71,7 +73,7 @@ func defaultProfile(d duties) []tool {
 	tools := when(d.symbols,
 		newTool("lookup", "Where a symbol is defined, with its signature.", query.Any((*source).Lookup), symbol(), cursor()),
 		newTool("outline", "A file's definitions and their line ranges.", query.Any((*source).Outline), subject("file", "").required(), cursor()),
-		newTool("read", "Source of a symbol, file or path:10-40.", query.Any((*source).Read), subject("name", "").required(), cursor()),
+		newTool("read", "Source of a symbol, file, path:10-40 or doc.md#section.", query.Any((*source).Read), subject("name", "").required(), view(), cursor()).reading(),
 		newTool("callers", "The call sites of a function or method.", query.Any((*source).Callers), symbol(), depth(), cursor()),
 		newTool("graph", "What relates to a symbol or path. dead (unused code) and rank (central symbols) need no name.", nil,
 			choice("show", relations).required(), subject("name", ""), depth(), cursor()),
@@ -95,7 +97,7 @@ func fullProfile(d duties) []tool {
 		newTool("list_directory", "A folder's entries, without ignored ones.", query.Any((*source).List), subject("path", ""), cursor()),
 		newTool("get_directory_tree", "A folder's entries to a depth (3), with counts of files.", query.Any((*source).Tree), subject("path", ""), depth(), cursor()),
 		newTool("read_file", "A file, or some of its lines.", query.Any((*source).ReadFile), subject("path", "").required(),
-			number("start_line", "", func(c *call) *int { return &c.firstLine }), number("end_line", "", func(c *call) *int { return &c.lastLine }), cursor()),
+			number("start_line", "", func(c *call) *int { return &c.firstLine }), number("end_line", "", func(c *call) *int { return &c.lastLine }), view(), cursor()).reading(),
 	), when(d.symbols,
 		newTool("search_symbols", "Symbols by keywords in their names, signatures and docs.", query.Any((*source).Search), subject("query", "").required(), kind, within(), limit, cursor()),
 		newTool("lookup_symbol", "Where a symbol is defined, with its signature.", query.Any((*source).Lookup), symbol(), cursor()),

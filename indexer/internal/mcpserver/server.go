@@ -14,6 +14,7 @@ import (
 
 	"rolekit/indexer/internal/live"
 	"rolekit/indexer/internal/query"
+	"rolekit/indexer/internal/saver"
 	"rolekit/internal/command"
 )
 
@@ -38,16 +39,21 @@ type Options struct {
 func Serve(ctx context.Context, options Options) error {
 	defer debug.SetGCPercent(debug.SetGCPercent(garbagePercent))
 	defer runtime.KeepAlive(make([]byte, ballastSize))
-	s := &server{ctx: ctx, root: options.Root}
+	s := &server{ctx: ctx, root: options.Root, saver: saver.New(options.Root, "")}
 	defer s.stop()
+	offered, instructions := toolsFor(options.Full, options.Jobs), ""
+	needsIndex := len(offered) > 0
+	if s.saver.IsOn {
+		offered = withSaving(offered)
+		instructions = briefing(s.saver, offered)
+	}
 	protocol := mcp.NewServer(&mcp.Implementation{Name: "roleindex", Version: command.Version}, &mcp.ServerOptions{
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}}, Instructions: instructions,
 	})
-	offered := toolsFor(options.Full, options.Jobs)
 	for _, t := range offered {
 		protocol.AddTool(t.declaration(), s.handler(t))
 	}
-	if len(offered) > 0 {
+	if needsIndex {
 		_, _ = s.open() // each call tries again, and says why it fails
 	}
 	if err := protocol.Run(ctx, &mcp.StdioTransport{}); ctx.Err() == nil {
@@ -57,8 +63,9 @@ func Serve(ctx context.Context, options Options) error {
 }
 
 type server struct {
-	ctx  context.Context
-	root string
+	ctx   context.Context
+	root  string
+	saver *saver.Saver
 
 	mutex sync.Mutex
 	index *live.Index
@@ -102,6 +109,9 @@ func (s *server) answer(ctx context.Context, t tool, arguments []byte) (string, 
 	if err != nil {
 		return "", err
 	}
+	if t.run != nil {
+		return t.run(ctx, s.saver, c)
+	}
 	index, err := s.open()
 	if err != nil {
 		return "", err
@@ -117,6 +127,9 @@ func (s *server) answer(ctx context.Context, t tool, arguments []byte) (string, 
 	} else if err != nil {
 		return "", err
 	}
+	if s.saver.IsOn {
+		return economise(s.saver, t, c, answer.String()), nil
+	}
 	return answer.String(), nil
 }
 
@@ -124,5 +137,6 @@ func (s *server) answer(ctx context.Context, t tool, arguments []byte) (string, 
 type call struct {
 	question query.Question
 	query.Request
-	firstLine, lastLine int
+	firstLine, lastLine          int
+	action, held, lines, pattern string
 }

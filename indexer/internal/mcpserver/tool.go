@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -10,6 +11,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"rolekit/indexer/internal/query"
+	"rolekit/indexer/internal/saver"
 	"rolekit/internal/suggest"
 )
 
@@ -19,10 +21,19 @@ type tool struct {
 	params            []param
 	// isImpatient says that it answers even while the first index is built.
 	isImpatient bool
+	// reads says that it answers with a file's text, and writes that it changes something.
+	reads, writes bool
+	// run answers in place of a question, with no index.
+	run func(context.Context, *saver.Saver, call) (string, error)
 }
 
 func newTool(name, description string, question query.Question, params ...param) tool {
 	return tool{name: name, description: description, question: question, params: params}
+}
+
+func (t tool) reading() tool {
+	t.reads = true
+	return t
 }
 
 // param is one argument: how it is declared, and where it goes.
@@ -60,22 +71,35 @@ type option struct {
 	question query.Question
 }
 
-// choice picks the question that is asked.
-func choice(name string, options []option) param {
+// word is a text that must be one of some.
+func word(name string, words []string, field func(*call) *string) param {
 	p := param{name: name, schema: jsonschema.Schema{Type: "string"}}
-	var words []string
-	for _, o := range options {
-		words, p.schema.Enum = append(words, o.word), append(p.schema.Enum, o.word)
+	for _, w := range words {
+		p.schema.Enum = append(p.schema.Enum, w)
 	}
 	p.decode = func(c *call, value json.RawMessage) error {
-		var word string
-		_ = json.Unmarshal(value, &word)
-		i := slices.Index(words, word)
-		if i < 0 {
-			return fmt.Errorf("%s cannot be %s%s", name, value, suggest.Hint(word, words))
+		if _ = json.Unmarshal(value, field(c)); !slices.Contains(words, *field(c)) {
+			return fmt.Errorf("%s cannot be %s%s", name, value, suggest.Hint(*field(c), words))
 		}
-		c.question = options[i].question
 		return nil
+	}
+	return p
+}
+
+// choice picks the question that is asked.
+func choice(name string, options []option) param {
+	var words []string
+	for _, o := range options {
+		words = append(words, o.word)
+	}
+	p := word(name, words, func(c *call) *string { return &c.action })
+	decode := p.decode
+	p.decode = func(c *call, value json.RawMessage) error {
+		err := decode(c, value)
+		if err == nil {
+			c.question = options[slices.Index(words, c.action)].question
+		}
+		return err
 	}
 	return p
 }
@@ -92,7 +116,7 @@ func (t tool) declaration() *mcp.Tool {
 			schema.Required = append(schema.Required, p.name)
 		}
 	}
-	return &mcp.Tool{Name: t.name, Description: t.description, InputSchema: schema, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}}
+	return &mcp.Tool{Name: t.name, Description: t.description, InputSchema: schema, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: !t.writes}}
 }
 
 func (t tool) decode(arguments []byte) (call, error) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"rolekit/indexer/internal/markdown"
 	"rolekit/indexer/internal/store"
 )
 
@@ -17,8 +18,11 @@ type FileOutline struct {
 	Page
 }
 
-// Outline lists a file's definitions.
+// Outline lists a file's definitions, or a document's sections.
 func (s *Source) Outline(request Request) (FileOutline, error) {
+	if markdown.Is(request.Subject) {
+		return s.outlineDocument(request)
+	}
 	file, err := s.sourceNamed(request.Subject)
 	if err != nil {
 		return FileOutline{}, err
@@ -37,9 +41,8 @@ func (o FileOutline) String() string {
 	text.Grow(64 * len(o.Symbols))
 	fmt.Fprintln(&text, printable(o.Path))
 	for _, symbol := range o.Symbols {
-		for _, part := range []string{strings.Repeat(" ", symbol.Depth), symbol.lines(), " ", symbol.Signature, "\n"} {
-			text.WriteString(part)
-		}
+		text.WriteString(symbol.heading())
+		text.WriteByte('\n')
 	}
 	return text.String() + o.footer() + aside(o.Trouble)
 }

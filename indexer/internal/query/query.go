@@ -56,7 +56,9 @@ type Request struct {
 	// Subject is a symbol, a path, a text to search for, a task or a commit.
 	Subject string
 	// Path and Kind narrow an answer to a place, and to a kind of symbol.
-	Path, Kind                   string
+	Path, Kind string
+	// View is one of Views, for less than the whole of what is read.
+	View                         string
 	Cursor, Depth, Limit, Budget int
 	// IsUnbounded lifts the ceiling on tokens, for a reader that is not a model.
 	IsUnbounded bool

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"rolekit/indexer/internal/recall"
 	"rolekit/indexer/internal/store"
 	"rolekit/indexer/internal/workspace"
 )
@@ -30,13 +31,20 @@ type Code struct {
 	Excerpts []Excerpt `json:"excerpts"`
 	// Spans are the parts of the symbol that are not shown.
 	Spans []Symbol `json:"spans,omitempty"`
+	// View is set if the excerpt is not the lines as they are. Recall is then the id of the whole file.
+	View   string `json:"view,omitempty"`
+	Recall string `json:"recall,omitempty"`
 }
 
 func (c Code) String() string {
 	if len(c.Excerpts) == 0 && c.Symbol == nil {
 		return c.Subject.String()
 	}
-	return strings.Join(each(c.Excerpts, Excerpt.String), "") + c.footer() + listSpans(c.Spans)
+	text := strings.Join(each(c.Excerpts, Excerpt.String), "") + c.footer() + listSpans(c.Spans)
+	if c.Recall != "" {
+		text += "Whole file: " + recall.Command(c.Recall) + "\n"
+	}
+	return text
 }
 
 type sourceLine struct {
@@ -102,8 +110,11 @@ func (s *Source) show(answer Code, lines []sourceLine, cursor int) Code {
 	return answer
 }
 
-// Read gives a symbol's source, a file, or `path:first-last`.
+// Read gives a symbol's source, a file, `path:first-last`, or `file.md#section`.
 func (s *Source) Read(request Request) (Code, error) {
+	if place, title, ok := CutSection(request.Subject); ok {
+		return s.readSection(place, title, request)
+	}
 	place, _, last, hasLines := cutLines(request.Subject)
 	if name, _ := s.readable(place); name != "" && (!hasLines || last > 0 || s.Languages.For(place) == nil) {
 		return s.ReadFile(request)
@@ -142,7 +153,7 @@ func (s *Source) readSymbol(request Request, withParts bool) (Code, error) {
 		}
 		lines = append(lines, source...)
 	}
-	return s.show(answer, lines, request.Cursor), nil
+	return s.present(answer, lines, request)
 }
 
 // readable returns the path of any file inside the root, ignored or not, or of an indexed one by its ending, or else "".
@@ -165,18 +176,24 @@ func (s *Source) readable(written string) (string, error) {
 	return "", nil
 }
 
+// pathToRead is readable, and says why there is no such file.
+func (s *Source) pathToRead(written string) (string, error) {
+	name, err := s.readable(written)
+	if name == "" && err == nil {
+		name, _ = s.relative(written)
+		_, err = s.fileNamed(name)
+	}
+	return name, err
+}
+
 // ReadFile gives a file, `path:first` and what follows, or `path:first-last`.
 func (s *Source) ReadFile(request Request) (Code, error) {
 	place, first, last, hasLines := cutLines(request.Subject)
-	name, err := s.readable(place)
-	if name == "" && err == nil {
-		name, _ = s.relative(place)
-		_, err = s.fileNamed(name) // it says why there is none
-	}
+	name, err := s.pathToRead(place)
 	if err != nil {
 		return Code{}, err
 	}
-	if info, err := s.Root.Stat(name); err == nil && !hasLines && info.Size() > int64(s.Settings.MaxFileSize) {
+	if info, err := s.Root.Stat(name); err == nil && !hasLines && request.View == "" && info.Size() > int64(s.Settings.MaxFileSize) {
 		return Code{}, fmt.Errorf("%s has %d bytes, over mcp.max_file_size; ask for some lines, as in %[1]s:1-100", name, info.Size())
 	}
 	lines, err := s.linesOf(name)
@@ -187,5 +204,8 @@ func (s *Source) ReadFile(request Request) (Code, error) {
 	if err == nil && max(request.Cursor, 0) >= len(wanted) {
 		err = fmt.Errorf("%s has %d lines; ask for some of those", name, len(lines))
 	}
-	return s.show(Code{}, wanted, request.Cursor), err
+	if err != nil {
+		return Code{}, err
+	}
+	return s.present(Code{}, wanted, request)
 }

@@ -38,6 +38,9 @@ func (s Symbol) lines() string { return lineRange(s.Line, s.EndLine) }
 
 func (s Symbol) place() string { return printable(s.Path) + ":" + s.lines() }
 
+// heading is its line in an outline.
+func (s Symbol) heading() string { return strings.Repeat(" ", s.Depth) + s.lines() + " " + s.Signature }
+
 func (s Symbol) String() string {
 	return fmt.Sprintf("%s %s: %s", s.place(), printable(s.Qualified), cmp.Or(s.Signature, s.Kind))
 }

@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 
 	"rolekit/indexer/internal/workspace"
 	"rolekit/internal/suggest"
@@ -46,12 +45,26 @@ type Settings struct {
 	Ignored []string
 }
 
-// Guarded are the settings that decide what runs, and how long. They are the user's alone.
+// Guarded are the settings that decide what runs, for how long, and what an agent is shown of it. They are the user's alone.
 type Guarded struct {
 	SafeMode, RunsCompilers            bool
 	CompilerSeconds, CompilerMegabytes int
 	Model, Runtime                     string
 	MaxTokens                          int
+	Saving                             Saving
+}
+
+// Saving is about spending fewer tokens.
+type Saving struct {
+	// IsOn has the server offer memory and recall, tag its reads, and keep the ledger.
+	IsOn bool
+	// HoldoutPercent is the share of conversations in which nothing is shortened.
+	HoldoutPercent int
+	// Filters is a role's folder of them, and GuidanceTokens what its guidance costs.
+	Filters        string
+	GuidanceTokens int
+	StoreMegabytes int
+	MemoryTokens   int
 }
 
 // Weights are those of the rankings that a search fuses, and of its boosts. 0 turns one off.
@@ -62,7 +75,7 @@ func Default() Settings {
 	return Settings{
 		WriteDebounceMS: 2000, RenameSimilarity: 0.80, MaxOutputTokens: 16384, RRFK: 60, MaxResults: 50, MaxFileSize: 524288, BatchSize: 64, PrefilterK: 100,
 		Weights: Weights{Name: 1, Words: 1, Meaning: 1, Public: 0.03, References: 0.015},
-		Guarded: Guarded{SafeMode: true, RunsCompilers: true, CompilerSeconds: 600, CompilerMegabytes: 4096, MaxTokens: 128},
+		Guarded: Guarded{SafeMode: true, RunsCompilers: true, CompilerSeconds: 600, CompilerMegabytes: 4096, MaxTokens: 128, Saving: Saving{StoreMegabytes: 1024, MemoryTokens: 250}},
 	}
 }
 
@@ -93,6 +106,12 @@ func (s *Settings) setters() map[string]setter {
 		"embedding.max_tokens":                 number(&s.MaxTokens, 8, 512),
 		"embedding.batch_size":                 number(&s.BatchSize, 1, 65_536),
 		"embedding.prefilter_k":                number(&s.PrefilterK, 1, 1_000_000),
+		"saving.enabled":                       boolean(&s.Saving.IsOn),
+		"saving.holdout_percent":               number(&s.Saving.HoldoutPercent, 0, 100),
+		"saving.filters":                       text(&s.Saving.Filters),
+		"saving.guidance_tokens":               number(&s.Saving.GuidanceTokens, 0, 1_000_000),
+		"saving.store_mb":                      number(&s.Saving.StoreMegabytes, 1, 1<<20),
+		"saving.memory_tokens":                 number(&s.Saving.MemoryTokens, 0, 100_000),
 		"embedding.dimensionality":             number(new(int), 1, 65_536), // the model decides it
 	}
 }
@@ -124,19 +143,19 @@ func boolean(into *bool) setter {
 	}
 }
 
-// Load returns the settings for a workspace.
+// Load returns the settings for a workspace, or for "" the user's alone.
 func Load(root string) (Settings, error) {
 	s := Default()
 	setters := s.setters()
 	var err error
 	if dir, missing := xdg.Config("roleindex"); missing == nil {
 		name, afterEach := filepath.Join(dir, "config.toml"), func(string, textfile.Position) {}
-		if workspace.Holds(root, name) {
+		if root != "" && workspace.Holds(root, name) {
 			afterEach = s.guard()
 		}
 		err = loadFile(name, setters, afterEach)
 	}
-	if err == nil {
+	if err == nil && root != "" {
 		err = loadFile(filepath.Join(root, WorkspaceFile), setters, s.guard())
 	}
 	if err != nil {
@@ -165,15 +184,10 @@ func (s *Settings) guard() func(key string, at textfile.Position) {
 }
 
 func loadFile(name string, setters map[string]setter, afterEach func(key string, at textfile.Position)) error {
-	file, err := os.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	content, err := textfile.Read(name, maxFileSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
-		return err
-	}
-	defer file.Close()
-	content, err := textfile.ReadAll(file, name, maxFileSize)
-	if err != nil {
 		return err
 	}
 	text := textfile.Clean(content)

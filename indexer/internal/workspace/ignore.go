@@ -121,3 +121,16 @@ func commonDir(top string) string {
 	}
 	return GitDir(top)
 }
+
+// Project names the repository that a root is in, alike in all its worktrees. Outside one, it is the root.
+func Project(root string) string {
+	top := repositoryOf(root)
+	if top == "" || !isWorktree(top) {
+		return cmp.Or(top, root)
+	}
+	common, err := filepath.EvalSymlinks(commonDir(top))
+	if err != nil {
+		return top
+	}
+	return strings.TrimSuffix(common, "/.git")
+}

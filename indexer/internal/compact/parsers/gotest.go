@@ -1,0 +1,142 @@
+package parsers
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"rolekit/indexer/internal/compact/lines"
+)
+
+// fewLogLines of passing tests are kept: whoever added them is looking for them.
+const fewLogLines = 20
+
+// goTestJSON turns the events of -json back into text, one package after another.
+func goTestJSON(in []string, out *lines.Text) (isRecognised bool) {
+	var order []string
+	texts := map[string]*strings.Builder{}
+	for _, line := range in {
+		var event struct{ Action, Package, Output string }
+		if !strings.HasPrefix(line, "{") || json.Unmarshal([]byte(line), &event) != nil || event.Action == "" {
+			event.Package, event.Output = "", line+"\n"
+		} else if isRecognised = true; event.Output == "" {
+			out.Skip(1)
+			continue
+		}
+		if texts[event.Package] == nil {
+			order, texts[event.Package] = append(order, event.Package), &strings.Builder{}
+		}
+		texts[event.Package].WriteString(event.Output)
+	}
+	for _, name := range order {
+		out.Keep(lines.Split(texts[name].String()).Lines...)
+	}
+	return isRecognised
+}
+
+// goTest keeps what failing tests say, and counts the packages that pass.
+func goTest(in []string, out *lines.Text) bool {
+	ending := regexp.MustCompile(`^(ok  |FAIL|\?   )\t\S+(\t| \[)`)
+	if !slices.ContainsFunc(in, ending.MatchString) {
+		return false
+	}
+	p := goPackages{
+		out: out, event: regexp.MustCompile(`^=== (RUN|CONT|NAME|PAUSE) +(\S*)$`),
+		result: regexp.MustCompile(`^ *--- (PASS|SKIP|FAIL): (\S+) \(`), log: regexp.MustCompile(`^ +\S+\.go:\d+: `),
+	}
+	start := 0
+	for i, line := range in {
+		if ending.MatchString(line) || i == len(in)-1 {
+			p.add(in[start : i+1])
+			start = i + 1
+		}
+	}
+	if len(p.passed) > 3 {
+		out.Skip(len(p.passed))
+		p.passed = []string{fmt.Sprintf("ok %d packages", len(p.passed))}
+	}
+	if out.Keep(p.passed...); p.passes+p.skips > 0 {
+		out.Keep(fmt.Sprintf("%d tests passed, %d skipped", p.passes, p.skips))
+	}
+	return true
+}
+
+type goPackages struct {
+	out                *lines.Text
+	event, result, log *regexp.Regexp
+	passed             []string
+	passes, skips      int
+}
+
+// owners returns the test that wrote each line, and how each test ended.
+func (p *goPackages) owners(in []string) (owners []string, verdicts map[string]string) {
+	owners, verdicts = make([]string, len(in)), map[string]string{}
+	current := ""
+	for i, line := range in {
+		if parts := p.event.FindStringSubmatch(line); parts != nil {
+			current = parts[2]
+		} else if parts := p.result.FindStringSubmatch(line); parts != nil {
+			if current = parts[2]; verdicts[current] != "FAIL" { // with -count, one failure counts
+				verdicts[current] = parts[1]
+			}
+		} else if strings.HasPrefix(line, "    ") {
+			owners[i] = current
+		}
+	}
+	return owners, verdicts
+}
+
+func (p *goPackages) add(in []string) {
+	owners, verdicts := p.owners(in)
+	hasPassed := func(test string) bool { return verdicts[test] == "PASS" || verdicts[test] == "SKIP" }
+	logs := 0
+	for _, owner := range owners {
+		if hasPassed(owner) {
+			logs++
+		}
+	}
+	named := ""
+	for i := 0; i < len(in); i++ {
+		line, result := in[i], p.result.FindStringSubmatch(in[i])
+		switch event := p.event.FindStringSubmatch(line); {
+		case event != nil && event[1] == "RUN" && verdicts[event[2]] == "" && strings.HasPrefix(event[2], "Test"):
+			p.out.Pin("unfinished: " + event[2])
+		case result != nil && result[1] == "FAIL":
+			named = result[2]
+			once(p.out, "--- FAIL: "+named)
+		case result != nil:
+			p.count(result[1])
+		case event != nil, line == "PASS", line == "FAIL", strings.HasPrefix(line, "?   \t"), hasPassed(owners[i]) && logs > fewLogLines:
+			p.out.Skip(1)
+		case verdicts[owners[i]] == "FAIL":
+			if named != owners[i] { // -v says what went wrong before it says where
+				named = owners[i]
+				p.out.Pin("--- FAIL: " + named)
+			}
+			p.out.Pin(" " + strings.TrimLeft(line, " "))
+		case strings.HasPrefix(line, "ok  \t") && !holds(line, "coverage:", "[no tests to run]"):
+			p.passed = append(p.passed, line)
+		case isRuntimeFrame(line, at(in, i+1)):
+			p.out.Skip(2)
+			i++
+		case strings.HasPrefix(line, "\t") && strings.Contains(line, " +0x"):
+			p.out.Pin(line[:strings.LastIndex(line, " +0x")])
+		default:
+			p.out.Pass(line)
+		}
+	}
+}
+
+func (p *goPackages) count(verdict string) {
+	if p.out.Skip(1); verdict == "PASS" {
+		p.passes++
+	} else {
+		p.skips++
+	}
+}
+
+func isRuntimeFrame(function, place string) bool {
+	return startsWith(strings.TrimPrefix(function, "created by "), "testing.", "runtime.", "panic(") && strings.HasPrefix(place, "\t") && strings.Contains(place, ".go:")
+}

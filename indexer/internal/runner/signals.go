@@ -1,0 +1,67 @@
+package runner
+
+/*
+#include <signal.h>
+#include <sys/resource.h>
+
+static void die_by(int number) {
+	struct rlimit no_core = {0, 0};
+	sigset_t only;
+	setrlimit(RLIMIT_CORE, &no_core);
+	signal(number, SIG_DFL);
+	sigemptyset(&only);
+	sigaddset(&only, number);
+	sigprocmask(SIG_UNBLOCK, &only, 0);
+	raise(number);
+}
+*/
+import "C"
+
+import (
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// catchSignals leaves alone those that are ignored, as under nohup, so that the command inherits that.
+func catchSignals() chan os.Signal {
+	signals := make(chan os.Signal, 8)
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGALRM} {
+		if !signal.Ignored(s) {
+			signal.Notify(signals, s)
+		}
+	}
+	return signals
+}
+
+// releaseSignals keeps them caught a moment longer: the one that ended the command may be on its way to us too.
+func releaseSignals(signals chan os.Signal) {
+	time.AfterFunc(time.Second, func() { signal.Stop(signals) })
+}
+
+func forward(signals <-chan os.Signal, process *os.Process) {
+	for s := range signals {
+		if isFromKeys := s == syscall.SIGINT || s == syscall.SIGQUIT; !isFromKeys || !isInForeground() {
+			_ = process.Signal(s)
+		}
+	}
+}
+
+// isInForeground reports whether a terminal sends its keys' signals to the command itself.
+func isInForeground() bool {
+	group, err := unix.IoctlGetInt(int(os.Stdin.Fd()), unix.TIOCGPGRP)
+	return err == nil && group == syscall.Getpgrp()
+}
+
+// ExitCode returns a command's. If a signal ended the command, the same signal ends this process instead.
+// That takes C: Go answers several with a stack dump and the code 2.
+func ExitCode(status syscall.WaitStatus) int {
+	if !status.Signaled() {
+		return status.ExitStatus()
+	}
+	C.die_by(C.int(status.Signal()))
+	return 128 + int(status.Signal())
+}
