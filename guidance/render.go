@@ -19,6 +19,16 @@ type Document struct {
 
 // Render writes the guidance for the installed tools. It names no other tool.
 func Render(role *roles.Role, installed func(tool string) bool) (Document, error) {
+	return render(role, installed, savingSections(role, installed))
+}
+
+// AuthorsTokens counts the guidance without rolekit's own words on saving tokens, which an author cannot shorten.
+func AuthorsTokens(role *roles.Role, installed func(tool string) bool) (int, error) {
+	document, err := render(role, installed, nil)
+	return document.Tokens, err
+}
+
+func render(role *roles.Role, installed func(tool string) bool, saving []string) (Document, error) {
 	sections := []string{"# Role: " + role.Name}
 	var routes, notes []string
 	for _, job := range role.SortedJobs() {
@@ -37,6 +47,7 @@ func Render(role *roles.Role, installed func(tool string) bool) (Document, error
 	if len(notes) > 0 {
 		sections = append(sections, strings.Join(notes, "\n"))
 	}
+	sections = append(sections, saving...)
 	if _, isSkill := asSkill(role); isSkill {
 		sections = append(sections, "The role's working rules are in the skill `"+skillName+"`. Load it before you change anything.")
 	} else {

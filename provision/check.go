@@ -62,9 +62,14 @@ func Guidance(role *roles.Role, without []string) (guidance.Document, error) {
 	if err := check(role, without); err != nil {
 		return guidance.Document{}, err
 	}
-	document, err := guidance.Render(role, func(tool string) bool { return !slices.Contains(without, tool) })
-	if err == nil && document.Tokens > role.Guidance.MaxTokens {
-		err = role.At("guidance", "max_tokens").Errorf("the guidance is %d tokens, over its budget of %d; shorten it, or raise max_tokens in [guidance]", document.Tokens, role.Guidance.MaxTokens)
+	installed := func(tool string) bool { return !slices.Contains(without, tool) }
+	document, err := guidance.Render(role, installed)
+	count := document.Tokens
+	if err == nil && count > role.Guidance.MaxTokens {
+		count, err = guidance.AuthorsTokens(role, installed)
+	}
+	if err == nil && count > role.Guidance.MaxTokens {
+		err = role.At("guidance", "max_tokens").Errorf("the guidance is %d tokens, over its budget of %d; shorten it, or raise max_tokens in [guidance]", count, role.Guidance.MaxTokens)
 	}
 	return document, err
 }

@@ -34,6 +34,8 @@ type Diagnosis struct {
 	SkillTokens    int      `json:"skill_tokens,omitempty"` // their names and descriptions
 	StandingTokens int      `json:"standing_tokens"`
 	Tokenizer      string   `json:"tokenizer"`
+	// Spending is nil for a role with no budget.
+	Spending *Spending `json:"budget,omitempty"`
 }
 
 // Probe is the outcome of running one command.
@@ -69,6 +71,9 @@ func Doctor(ctx context.Context, home Home) (Diagnosis, error) {
 			diagnosis.Tools = append(diagnosis.Tools, d.probeTool(ctx, part))
 		}
 	}
+	if plan.Saving != nil && plan.Saving.HasFilters {
+		diagnosis.Tools = append(diagnosis.Tools, d.probeTool(ctx, Part{Name: "filters", Check: []string{plan.Saving.Command, "filters"}}))
+	}
 	for _, name := range slices.Sorted(maps.Keys(plan.Servers)) {
 		probe, err := d.probeServer(ctx, plan.Servers[name])
 		if probe.Name, probe.OK = name, err == nil; err != nil {
@@ -76,6 +81,7 @@ func Doctor(ctx context.Context, home Home) (Diagnosis, error) {
 		}
 		diagnosis.Servers, diagnosis.StandingTokens = append(diagnosis.Servers, probe), diagnosis.StandingTokens+probe.Tokens
 	}
+	diagnosis.addSpending(plan)
 	diagnosis.OK = !slices.ContainsFunc(slices.Concat(diagnosis.Tools, diagnosis.Servers), func(p Probe) bool { return !p.OK })
 	return diagnosis, ctx.Err()
 }
@@ -91,7 +97,7 @@ func (d doctor) command(ctx context.Context, server Server) *exec.Cmd {
 		cmd.Args = append(cmd.Args, strings.ReplaceAll(arg, registrar.WorkspaceToken, d.workspace))
 	}
 	cmd.Dir, cmd.WaitDelay = d.workspace, time.Second
-	cmd.Env = append(os.Environ(), "PATH="+d.plan.commandDir()+":"+os.Getenv("PATH"), "XDG_CACHE_HOME="+d.cache)
+	cmd.Env = append(os.Environ(), "PATH="+d.plan.commandDir()+":"+os.Getenv("PATH"), "XDG_CACHE_HOME="+d.cache, "XDG_STATE_HOME="+d.cache)
 	for name, value := range server.Env {
 		cmd.Env = append(cmd.Env, name+"="+value)
 	}

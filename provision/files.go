@@ -17,7 +17,7 @@ import (
 	"rolekit/roles"
 )
 
-// filesPart holds a role's skills and plain files. register copies them from its folder among the tools.
+// filesPart holds a role's skills, filters and plain files. register copies them from its folder among the tools.
 const (
 	filesPart    = "role.files"
 	skillsDir    = "skills"
@@ -53,6 +53,9 @@ func (p *planner) layFiles(system *fileSystem) (err error) {
 		default:
 			system.add(part.files, filetree.Tree{target[1:]: files[target]})
 		}
+	}
+	if plan.Saving != nil && plan.Saving.HasFilters {
+		system.addConfined(part.files, plan.inRoot("tools", filesPart, filtersDir), p.role.Filters())
 	}
 	if len(part.files) > 0 {
 		plan.addPart(system, part)

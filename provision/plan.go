@@ -48,6 +48,8 @@ type Plan struct {
 	IndexHooks string                `json:"index_hooks,omitempty"`
 	Hooks      map[string]roles.Hook `json:"hooks,omitempty"`
 	Claude     roles.Claude          `json:"claude,omitzero"`
+	Saving     *Saving               `json:"saving,omitempty"`
+	Budget     roles.Budget          `json:"budget,omitzero"`
 	// Skills gives each one's tokens that are always on. HomeFiles are paths from a home. The content of both is in filesPart.
 	Skills    map[string]int `json:"skills,omitempty"`
 	HomeFiles []string       `json:"home_files,omitempty"`

@@ -113,7 +113,7 @@ func (p *planner) make(ctx context.Context, home *Home) (*Plan, error) {
 func (p *planner) run(ctx context.Context, home *Home) (*Plan, error) {
 	p.plan = &Plan{
 		Schema: receiptSchema, Role: p.role.Name, Description: p.role.Description, Agents: p.role.Agents, Retired: p.role.Retired,
-		Hooks: p.role.Hooks, Claude: p.role.Claude, role: p.role,
+		Hooks: p.role.Hooks, Claude: p.role.Claude, Budget: p.role.Budget, role: p.role,
 	}
 	if home != nil {
 		p.platform, p.plan.root = roles.Host(), home.root()
@@ -139,6 +139,7 @@ func (p *planner) run(ctx context.Context, home *Home) (*Plan, error) {
 		return nil, err
 	}
 	p.addServers()
+	p.addSaving()
 	return p.plan, p.layOut(ctx, gathered)
 }
 

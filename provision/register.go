@@ -132,6 +132,9 @@ func (p *Plan) wanted(workspace string) registrar.Wanted {
 	if p.IndexHooks != "" {
 		wanted.Hooks = agents.IndexHooks(filepath.Join(p.commandDir(), p.IndexHooks))
 	}
+	if p.Saving != nil {
+		wanted.Hooks = append(wanted.Hooks, agents.SavingHooks(filepath.Join(p.commandDir(), p.Saving.Command), p.Saving.Server)...)
+	}
 	for _, name := range slices.Sorted(maps.Keys(p.Hooks)) {
 		hook := p.Hooks[name]
 		wanted.Hooks = append(wanted.Hooks, agents.Hook{Name: name, Event: hook.Event, Matcher: hook.Matcher, Timeout: hook.Timeout, Line: hook.Command})

@@ -20,14 +20,15 @@ func envOf(role *roles.Role, tool roles.Tool) map[string]string {
 	return env
 }
 
-// envFor is envOf, and tells roleindex where the role's model and onnxruntime are.
+// envFor is envOf, and for roleindex its settings.
 func (p *planner) envFor(tool roles.Tool) map[string]string {
-	env := p.searchEnv(tool)
+	env := p.indexEnv(tool)
 	maps.Copy(env, envOf(p.role, tool))
 	return env
 }
 
-func (p *planner) searchEnv(tool roles.Tool) map[string]string {
+// indexEnv tells roleindex where the role's model and onnxruntime are, and how to save tokens.
+func (p *planner) indexEnv(tool roles.Tool) map[string]string {
 	env, library := map[string]string{}, "libonnxruntime.so"
 	if p.plan.Platform.OS() == "darwin" {
 		library = "libonnxruntime.dylib"
@@ -41,6 +42,7 @@ func (p *planner) searchEnv(tool roles.Tool) map[string]string {
 			env["ROLEINDEX_EMBEDDING_RUNTIME"] = path.Join(folder, "lib", library)
 		}
 	}
+	maps.Copy(env, p.savingEnv(tool))
 	maps.DeleteFunc(env, func(name, _ string) bool { return p.role.Env[name] != "" })
 	return env
 }
@@ -54,7 +56,7 @@ func (p *planner) addServers() {
 		if !installed(tool.Name) {
 			continue
 		}
-		maps.Copy(plan.Env, p.searchEnv(tool))
+		maps.Copy(plan.Env, p.indexEnv(tool))
 		maps.Copy(plan.Env, tool.Env)
 		// Some runtimes start a server with a reduced environment, so each registration has its own.
 		if server := tool.MCP; tool.IsRemote() {

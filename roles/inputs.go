@@ -38,5 +38,8 @@ func (r *Role) Inputs() ([]Input, error) {
 	if len(r.files) > 0 {
 		add("files", r.files.Listing())
 	}
+	if len(r.filters) > 0 {
+		add("filters", r.filters.Listing())
+	}
 	return inputs, nil
 }

@@ -63,7 +63,7 @@ func load(at folder, children []folder) (*Role, error) {
 			role.Tools[name] = tool
 		}
 	}
-	return role, role.readProse(own.Guidance.File)
+	return role, errors.Join(role.readProse(own.Guidance.File), role.readFilters(own.Saving.Filters))
 }
 
 // inherit returns the parent's content, ready for the child to be decoded on top.
@@ -151,6 +151,7 @@ func (r *Role) fillDefaults() {
 	if r.Guidance.MaxTokens == 0 {
 		r.Guidance.MaxTokens = 700
 	}
+	r.Guidance.Terse, r.Saving.MemoryTokens = strings.ToLower(strings.TrimSpace(r.Guidance.Terse)), cmp.Or(r.Saving.MemoryTokens, new(defaultMemoryTokens))
 	r.Agents, r.Retired, r.Image.Packages = sortedSet(r.Agents), sortedSet(r.Retired), sortedSet(r.Image.Packages)
 	for name, tool := range r.Tools {
 		tool.Name, tool.Version, tool.Packages = name, strings.TrimSpace(tool.Version), sortedSet(tool.Packages)

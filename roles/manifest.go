@@ -41,6 +41,8 @@ type Role struct {
 	Jobs          map[string]string   `toml:"jobs" doc:"How the guidance describes a job of your own."`
 	Routes        map[string][]string `toml:"routes" doc:"For each job, tools in order of preference."`
 	Guidance      Guidance            `toml:"guidance" doc:"Your own rules, and their budget."`
+	Saving        Saving              `toml:"saving" doc:"How roleindex saves tokens."`
+	Budget        Budget              `toml:"budget" doc:"What every session may start with."`
 	Skills        map[string]string   `toml:"skills" doc:"For each skill's name, its folder with a SKILL.md."`
 	Files         map[string]string   `toml:"files" doc:"For each path, starting with ~/ or /, the role's file or folder to put there."`
 	Hooks         map[string]Hook     `toml:"hooks" doc:"Commands that Claude Code runs at its events."`
@@ -53,6 +55,7 @@ type Role struct {
 	dockerfile Prose
 	skills     []Skill
 	files      filetree.Tree
+	filters    filetree.Tree
 	positions  positions
 }
 
@@ -70,6 +73,7 @@ type Guidance struct {
 	File      string `toml:"file" doc:"The file with your own rules."`
 	MaxTokens int    `toml:"max_tokens" doc:"Guidance over this budget fails the build."`
 	Skill     bool   `toml:"skill" doc:"Deliver your own rules as a skill, and keep only the routes always on."`
+	Terse     string `toml:"terse" doc:"Ask for shorter replies: off, lean, terse or minimal."`
 }
 
 // Step is one [steps.NAME] table.

@@ -59,6 +59,7 @@ func (r *Role) validate() error {
 	v.image()
 	v.steps()
 	v.hooksAndPlugins()
+	v.saving()
 	providers := map[string]string{"rolekit": "rolekit itself"}
 	for _, tool := range r.SortedTools() {
 		v.tool(tool)

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -14,6 +15,7 @@ import (
 func doctorCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "doctor", Short: "Run each installed tool and server, and count the standing tokens", Args: cobra.NoArgs}
 	findHome := addHomeFlag(cmd)
+	isGate := cmd.Flags().Bool("gate", false, "also fail if the standing tokens pass the role's budget")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		home, err := findHome()
 		if err != nil {
@@ -22,6 +24,10 @@ func doctorCommand() *cobra.Command {
 		diagnosis, err := provision.Doctor(cmd.Context(), home)
 		if err != nil {
 			return err
+		}
+		if excess := diagnosis.Gate(); *isGate && excess != nil {
+			diagnosis.OK = false
+			defer cmd.PrintErrln(excess)
 		}
 		return command.Verdict(cmd, diagnosis.OK, diagnosis, func(out io.Writer) { printDiagnosis(out, diagnosis) })
 	}
@@ -42,4 +48,11 @@ func printDiagnosis(out io.Writer, diagnosis provision.Diagnosis) {
 	}
 	_ = table.Flush()
 	fmt.Fprintf(out, "%s: %d standing tokens, %d of them guidance (%s)\n", diagnosis.Role, diagnosis.StandingTokens, diagnosis.GuidanceTokens, diagnosis.Tokenizer)
+	if spending := diagnosis.Spending; spending != nil {
+		fmt.Fprintf(out, "budget: %d of %d, with room for notes", spending.Counted, spending.StandingTokens)
+		if len(spending.Except) > 0 {
+			fmt.Fprint(out, " and without ", strings.Join(spending.Except, ", "))
+		}
+		fmt.Fprintln(out)
+	}
 }

@@ -29,6 +29,7 @@ func InitCommand() *cobra.Command {
 	dryRun := cmd.Flags().Bool("dry-run", false, "say what would change, and write nothing")
 	remove := cmd.Flags().Bool("remove", false, "take out all that init has put in")
 	withoutHooks := cmd.Flags().Bool("no-hooks", false, "leave out Claude Code's hooks")
+	savesTokens := cmd.Flags().Bool("save-tokens", false, "also shorten command output and second reads, and keep notes")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		home, err := agents.FindHome(*dir)
 		if err != nil {
@@ -38,7 +39,7 @@ func InitCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		wanted, err := wantedHere(*withoutHooks)
+		wanted, err := wantedHere(*withoutHooks, *savesTokens)
 		if err != nil {
 			return err
 		}
@@ -63,16 +64,19 @@ func InitCommand() *cobra.Command {
 }
 
 // wantedHere has the server index the repository that each agent is started in.
-func wantedHere(withoutHooks bool) (registrar.Wanted, error) {
+func wantedHere(withoutHooks, savesTokens bool) (registrar.Wanted, error) {
 	program, err := exec.LookPath(os.Args[0]) // and not os.Executable: a link on PATH outlasts an upgrade
 	if err == nil {
 		program, err = filepath.Abs(program)
 	}
-	wanted := registrar.Wanted{Workspace: ".", Servers: map[string]agents.Server{"roleindex": {Command: program, Args: []string{"serve"}}}}
-	if !withoutHooks {
-		wanted.Hooks = agents.IndexHooks(program)
+	server, hooks := agents.Server{Command: program, Args: []string{"serve"}}, agents.IndexHooks(program)
+	if savesTokens {
+		server.Env, hooks = map[string]string{"ROLEINDEX_SAVING_ENABLED": "true"}, append(hooks, agents.SavingHooks(program, "roleindex")...)
 	}
-	return wanted, err
+	if withoutHooks {
+		hooks = nil
+	}
+	return registrar.Wanted{Workspace: ".", Servers: map[string]agents.Server{"roleindex": server}, Hooks: hooks}, err
 }
 
 func choose(given []string, home agents.Home, isRemoving bool) ([]string, error) {

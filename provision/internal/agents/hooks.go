@@ -29,6 +29,19 @@ func IndexHooks(program string) []Hook {
 	}
 }
 
+// SavingHooks returns those with which roleindex saves tokens. server is its name in the agent's config, or "".
+// A dot keeps their names apart from those of a role's own hooks.
+func SavingHooks(program, server string) []Hook {
+	hooks := []Hook{{"saving.start", "SessionStart", "", hookTimeout, program, ""}}
+	if server == "" {
+		return hooks
+	}
+	return append(hooks,
+		Hook{"saving.compact", "PreCompact", "", hookTimeout, program, ""},
+		Hook{"saving.read", "PostToolUse", "mcp__" + server + "__read", hookTimeout, program, ""},
+	)
+}
+
 // Command returns the hook's line for the shell.
 func (h Hook) Command() string { return cmp.Or(h.Line, quote.Shell(h.Program, "hook", h.Name)) }
 
