@@ -27,7 +27,7 @@ runner = $(target) $(call compiler,$1,gnu.2.28) CGO_ENABLED=1 $(BUILD) -ldflags 
 # What an image on this machine's architecture needs beyond bin/.
 FOR_IMAGES := $(if $(filter linux-%,$(HOST)),,cross-linux-$(call arch,$(HOST)))
 
-.PHONY: image build cross dist test test-quick bench accuracy lint install clean
+.PHONY: image build cross dist test test-quick bench accuracy tokens truth lint install clean
 
 ## image: build ROLE into ROLE.oci; ARGS go to `rolekit build`
 image: build $(FOR_IMAGES)
@@ -74,13 +74,20 @@ bench: build .tools/ready
 	go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 90m ./bench
 
 ## accuracy: the figures in docs/accuracy.md; BENCH picks some by a pattern, and ARGS=-v lists each mistake
-accuracy: export ACCURACY_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rolekit-accuracy
-accuracy: export PATH := $(CURDIR)/bin:$(CURDIR)/.tools/bin:$(CURDIR)/.tools/conda/bin:$(PATH):$(CURDIR)/.tools/node_modules/.bin
+accuracy tokens: export ACCURACY_DIR ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/rolekit-accuracy
+accuracy tokens: export PATH := $(CURDIR)/bin:$(CURDIR)/.tools/bin:$(CURDIR)/.tools/conda/bin:$(PATH):$(CURDIR)/.tools/node_modules/.bin
 accuracy: export ONNXRUNTIME := $(CURDIR)/.tools/conda/lib/libonnxruntime.so
-accuracy: build .tools/ready
-	indexer/internal/accuracy/truth/prepare.sh '$(ACCURACY_DIR)'
+accuracy: truth
 	roleindex fetch-model $(MODEL)
 	MODEL=$(MODEL) go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 180m ./indexer/internal/accuracy $(ARGS)
+
+## tokens: the figures in docs/tokens.md; RTK is the path of that peer, and AGENT a command line for a live run
+tokens: truth
+	go test -run '^$$' -bench Tasks -benchtime 1x ./indexer/internal/accuracy
+	go test -run '^$$' -bench '$(BENCH)' -benchtime 1x -timeout 600m ./bench/tokens $(ARGS)
+
+truth: build .tools/ready
+	indexer/internal/accuracy/truth/prepare.sh '$(ACCURACY_DIR)'
 
 .tools/ready: e2e/tools/install.sh e2e/tools/package.json e2e/tools/validators/package.json
 	rm -rf .tools

@@ -44,7 +44,7 @@ type Bed struct {
 func New(t testing.TB) *Bed {
 	b := &Bed{TB: t, Dir: t.TempDir()}
 	b.Env = []string{"XDG_CACHE_HOME=" + b.Path("cache"), "XDG_CONFIG_HOME=" + b.Path("config"), "ROLEKIT_MIRROR_GITHUB=http://127.0.0.1:1", "GITHUB_TOKEN=", "GH_TOKEN=", "JACKIN_AGENT=", "JACKIN_WORKSPACE=", "JACKIN_WORKDIR=", "SOURCE_DATE_EPOCH=", "BUILDKIT_HOST=unix://" + b.Path("none"), "BUILDKIT_TLS_DIR=", "DOCKER_CONFIG=" + b.Path("docker")}
-	b.Setenv("ROLEINDEX_COMPILERS_ENABLED=false", "HF_ENDPOINT=http://127.0.0.1:1")
+	b.Setenv("ROLEINDEX_COMPILERS_ENABLED=false", "HF_ENDPOINT=http://127.0.0.1:1", "XDG_STATE_HOME="+b.Path("state"), "XDG_DATA_HOME="+b.Path("data"), "CLAUDE_CODE_SESSION_ID=", "CODEX_THREAD_ID=", "CLAUDE_ENV_FILE=")
 	return b
 }
 

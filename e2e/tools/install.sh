@@ -9,7 +9,7 @@ cd "$1"
 from_conda_and_npm() {
 	micromamba create --quiet --yes --prefix "$PWD/conda" --override-channels --channel conda-forge \
 		nodejs=24 bubblewrap skopeo oras jq hyperfine libarchive pigz ripgrep runc zig actionlint shellcheck spdx-tools python=3.13 \
-		gopls=0.20.0 dotnet-sdk=10.0 'onnxruntime-cpp=*=*cpu' tokenizers=0.22 \
+		gopls=0.20.0 dotnet-sdk=10.0 'onnxruntime-cpp=*=*cpu' tokenizers=0.22 pytest gh cargo-nextest zsh \
 		$(command -v cargo >/dev/null || echo rust)
 	cp "$here/package.json" .
 	PATH="$PWD/conda/bin:$PATH" npm install --no-package-lock --loglevel=error
