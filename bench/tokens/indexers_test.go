@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"rolekit/bench/tokens/task"
 	"rolekit/e2e/testbed"
 	"rolekit/internal/quote"
+	"rolekit/internal/task"
 )
 
 func placesIn(text, pattern string) (places []task.Place) {

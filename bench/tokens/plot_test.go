@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"rolekit/bench/tokens/task"
+	"rolekit/internal/task"
 )
 
 // plot draws the mean tokens of each kind of task. Its last group has the standing tokens too.

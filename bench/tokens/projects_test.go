@@ -88,7 +88,7 @@ func faults() []fault {
 		{"clap", "cargo nextest run --lib --no-fail-fast", "src/output/textwrap/wrap_algorithms.rs", "word.len() - trimmed.len()", "trimmed.len() - word.len()"},
 		{"bbolt", "go build ./...", "internal/freelist/array.go", "(id-initial)+1 == common.Pgid(n)", "(id-initial)+1 == n"},
 		{"bbolt", goTest, "internal/freelist/array.go", "f.ids = f.ids[i+1:]", "f.ids = f.ids[i+2:]"},
-		{"bbolt", goTest + " -v", "internal/common/page.go", "lead[i] > follow[0]", "lead[i+1] > follow[0]"},
+		{"bbolt", goTest + " -v", "internal/common/page.go", "lead[i] > follow[0]", "lead[i] > follow[len(follow)]"},
 		{"query-core", "tsc --noEmit", "src/utils.ts", "(staleTime || 0) - Date.now()", "(staleTime || 0) - new Date()"},
 		{"zod", vitest, "src/v3/types.ts", `(step.toString().split(".")[1] || "").length`, `step.toString().split(".")[1].length`},
 		{"zod", vitest, "src/v3/helpers/util.ts", ": val)).join(separator)", ": val)).joint(separator)"},

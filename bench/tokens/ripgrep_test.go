@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"rolekit/bench/tokens/task"
 	"rolekit/internal/quote"
+	"rolekit/internal/task"
 )
 
 // The script with rg has a perfect reader: it never takes a wrong match for a right one, and where there are two ways it takes the cheaper.

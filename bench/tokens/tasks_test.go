@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"rolekit/bench/tokens/task"
 	"rolekit/e2e/testbed"
+	"rolekit/internal/task"
 )
 
 // job is a task, and for a fault the mistake and the tests that it fails.

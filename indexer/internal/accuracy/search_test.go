@@ -20,13 +20,13 @@ const (
 	shortestQuery = 4 // words
 )
 
-// task is a doc comment, and the symbol that had it.
-type task struct {
+// searchTask is a doc comment, and the symbol that had it.
+type searchTask struct {
 	text string
 	want query.Symbol
 }
 
-type tasks []task
+type tasks []searchTask
 
 func (tasks) String() string { return "" }
 
@@ -99,14 +99,14 @@ func docComments(b *testing.B, index *live.Index) tasks {
 				words := slices.DeleteFunc(strings.Fields(sentence), func(word string) bool { return strings.Trim(word, "`[]().,:*'{}") == node.Name })
 				isMajor := node.Class.IsCallable() || node.Class.HasMembers() && node.Class != graph.Block && node.Kind != "variant"
 				if text := strings.Join(words, " "); isMajor && !node.Flags.Has(graph.Test|graph.Generated) && len(words) >= shortestQuery {
-					all, counts[text] = append(all, task{text, query.Symbol{Identity: node.Key, Path: file.Path, Line: node.Line}}), counts[text]+1
+					all, counts[text] = append(all, searchTask{text, query.Symbol{Identity: node.Key, Path: file.Path, Line: node.Line}}), counts[text]+1
 				}
 			}
 		}
 		return all, nil
 	}, query.Request{})
-	all = slices.DeleteFunc(all, func(q task) bool { return counts[q.text] > 1 })
-	slices.SortFunc(all, func(a, b task) int { return cmp.Compare(a.want.Identity, b.want.Identity) }) // a hash, so a fair sample
+	all = slices.DeleteFunc(all, func(q searchTask) bool { return counts[q.text] > 1 })
+	slices.SortFunc(all, func(a, b searchTask) int { return cmp.Compare(a.want.Identity, b.want.Identity) }) // a hash, so a fair sample
 	return all[:min(len(all), mostQueries)]
 }
 

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"rolekit/bench/tokens/task"
 	"rolekit/internal/filetree"
+	"rolekit/internal/task"
 )
 
 const (
