@@ -2,6 +2,7 @@ package tokens
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -27,8 +28,7 @@ func inAnswer(j job, candidates []task.Place) []task.Place {
 	})
 }
 
-// roleindex is served as in the-architect, and goes by syntax alone. All that it lists counts as its answer, wrong or right.
-// What it calls possible is read, and then judged by the perfect reader.
+// roleindex is served as in the-architect, and goes by syntax alone. The calls that it says are possible are read, as rg's matches are.
 func roleindex(p project) solver {
 	server := p.Command("roleindex", "serve")
 	server.Env = append(server.Env, "ROLEINDEX_SAVING_ENABLED=true", "ROLEINDEX_JOBS=symbols")
@@ -70,17 +70,35 @@ func roleindex(p project) solver {
 			}
 			return t
 		}
-		t.places = placesIn(listed, `(?m)^ *([^\s\[]+):(\d+)`)
-		for _, possible := range placesIn(regexp.MustCompile(`may also call it: .*`).FindString(listed), `(\S+):(\d+)`) {
-			call("read", "name", fmt.Sprintf("%s:%d-%d", possible.Path, max(possible.Line-window+1, 1), possible.Line))
-			t.places = append(t.places, inAnswer(j, []task.Place{possible})...)
+		take := func(listed string) (confirmed []task.Place) {
+			claimed := placesIn(listed, `(?m)^ *([^\s\[]+):(\d+)`)
+			t.places, t.hasExtra = append(t.places, inAnswer(j, slices.Clone(claimed))...), t.hasExtra || j.HasOthers(claimed)
+			possible, reads := placesIn(regexp.MustCompile(`may also call it: .*`).FindString(listed), `(\S+):(\d+)`), ranges{}
+			for _, at := range possible {
+				reads.add(at.Path, at.Line-window+1, at.Line)
+			}
+			for _, file := range slices.Sorted(maps.Keys(reads)) {
+				for _, lines := range reads[file] {
+					call("read", "name", fmt.Sprintf("%s:%d-%d", file, max(lines[0], 1), lines[1]))
+				}
+			}
+			confirmed = inAnswer(j, possible)
+			t.places = append(t.places, confirmed...)
+			return confirmed
+		}
+		known := placesIn(listed, `(?m)^(\S+):(\d+) \S+$`)
+		confirmed := take(listed)
+		for _, caller := range j.Answer[:j.Direct] { // a caller that only the reading has shown has callers too
+			if slices.ContainsFunc(confirmed, caller.Holds) && !slices.ContainsFunc(known, caller.Holds) {
+				take(call("callers", "name", fmt.Sprintf("%s:%d", caller.Path, caller.First)))
+			}
 		}
 		return t
 	}
 }
 
 // codegraph is asked on its command line, whose answers are narrower than that of its one MCP tool, and pays no standing tokens.
-// It has no question for implementations or for callers to a depth, so the perfect reader picks those from its impact.
+// It has no question for implementations or for callers to a depth, so those are picked from its impact.
 func codegraph(p project) solver {
 	const offline = `env -i HOME="$PWD/.." DO_NOT_TRACK=1 PATH="$PATH" bwrap --dev-bind / / --unshare-net `
 	p.Run(offline + "codegraph init --yes .")
@@ -95,12 +113,7 @@ func codegraph(p project) solver {
 		case task.Definition:
 			t.places = inAnswer(j, withSlack(placesIn(ask("node", j.Name()), `\*\*Location:\*\* (\S+):(\d+)`)))
 		case task.Callers:
-			for _, caller := range placesIn(ask("callers", j.Name(), "-f", j.Subject.Path, "-l", "200"), `(?m)^  (\S+):(\d+)$`) {
-				if right := inAnswer(j, withSlack([]task.Place{caller})); len(right) > 0 {
-					caller = right[0]
-				}
-				t.places = append(t.places, caller)
-			}
+			t.places = inAnswer(j, withSlack(placesIn(ask("callers", j.Name(), "-f", j.Subject.Path, "-l", "200"), `(?m)^  (\S+):(\d+)$`)))
 		case task.Impact, task.Implementations:
 			file := ""
 			for line := range strings.Lines(ask("impact", j.Name(), "-f", j.Subject.Path, "-d", "2")) {

@@ -12,7 +12,7 @@ import (
 	"rolekit/internal/task"
 )
 
-// The script with rg has a perfect reader: it never takes a wrong match for a right one, and where there are two ways it takes the cheaper.
+// Each script has a perfect reader, which never takes a wrong match for a right one. That with rg also takes the cheaper of two ways.
 
 // window is how many lines a ranged read takes.
 const window = 20
@@ -28,6 +28,18 @@ func syntaxOf(language string) syntax {
 		"typescript": {"ts", `(function\*?|const) %s\b|^  (\w+ )*%[1]s(<.*>)?(\(|<$| = )`, `(class|interface) %s\b`, `\b(extends|implements)\b.*\b(%s)\b`},
 		"csharp":     {"csharp", `^\s*(public|private|protected|internal|Task\S*|ValueTask\S*|void) [^=(]*\b%s(<.*>)?\(`, `(class|interface|struct) %s\b`, `(class|interface|struct) .*:.*\b(%s)\b`},
 	}[language]
+}
+
+// ranges are the lines to read of each file.
+type ranges map[string][][2]int
+
+// add joins a range to the one before, if they touch.
+func (r ranges) add(file string, first, last int) {
+	if i := len(r[file]) - 1; i >= 0 && first-1 <= r[file][i][1] && last >= r[file][i][1] {
+		r[file][i][1] = last
+	} else {
+		r[file] = append(r[file], [2]int{first, last})
+	}
 }
 
 type hit struct {
@@ -120,7 +132,7 @@ func (s searcher) callers(j job, of, answer []task.Span) {
 	}
 	names = slices.Compact(slices.Sorted(slices.Values(names)))
 	defines := regexp.MustCompile(fmt.Sprintf(s.function, "("+strings.Join(names, "|")+")"))
-	reads := map[string][][2]int{}
+	reads := ranges{}
 	for _, h := range s.search(strings.ReplaceAll(`\b(`+strings.Join(names, "|")+`)(::)?(<.*>)?\(`, `\b(#`, `(#`)) {
 		i := slices.IndexFunc(answer, func(function task.Span) bool { return function.Holds(h.Place) })
 		isShared := slices.ContainsFunc(names, func(name string) bool { return slices.Contains(j.Shared, name) && strings.Contains(h.text, name) })
@@ -130,11 +142,7 @@ func (s searcher) callers(j job, of, answer []task.Span) {
 		} else if !isShared || defines.MatchString(strings.TrimRight(h.text, "\r\n")) {
 			continue
 		}
-		if last := len(reads[h.Path]) - 1; last >= 0 && reads[h.Path][last][1] >= first-1 {
-			reads[h.Path][last][1] = h.Line
-		} else {
-			reads[h.Path] = append(reads[h.Path], [2]int{first, h.Line})
-		}
+		reads.add(h.Path, first, h.Line)
 	}
 	for _, file := range slices.Sorted(maps.Keys(reads)) {
 		s.cheapest(func(s searcher) { s.search(fmt.Sprintf(s.function, `#?\w+`), file) }, func(s searcher) {

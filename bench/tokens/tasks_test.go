@@ -25,6 +25,8 @@ type job struct {
 type transcript struct {
 	texts  []string
 	places []task.Place
+	// hasExtra says that the reader had to drop something that the tool had stated.
+	hasExtra bool
 }
 
 func (t *transcript) add(request, answer string) string {
@@ -119,6 +121,9 @@ func BenchmarkTasks(b *testing.B) {
 				t := solvers[name](j)
 				if row[name+"-tokens"], row[name+"-right"] = float64(count(bed, t.String())), 0; t.isRight(p, j) {
 					row[name+"-right"] = 1
+				}
+				if t.hasExtra {
+					row[name+"-with-extra"] = 1
 				}
 				explain("== %s: %s\n%s", name, j.Prompt, t)
 			}

@@ -53,11 +53,14 @@ type Task struct {
 // Name is how a person would name the subject.
 func (t Task) Name() string { return strings.TrimPrefix(t.Owner+"."+t.Subject.Name, ".") }
 
-// IsAnsweredBy wants a line in each span of the answer, and none elsewhere but in the subject.
+// IsAnsweredBy wants a line in each span of the answer, and no others.
 func (t Task) IsAnsweredBy(places []Place) bool {
-	isMissed := func(s Span) bool { return !slices.ContainsFunc(places, s.Holds) }
-	isWrong := func(p Place) bool {
+	return !t.HasOthers(places) && !slices.ContainsFunc(t.Answer, func(s Span) bool { return !slices.ContainsFunc(places, s.Holds) })
+}
+
+// HasOthers reports whether any place is neither in the answer nor in the subject.
+func (t Task) HasOthers(places []Place) bool {
+	return slices.ContainsFunc(places, func(p Place) bool {
 		return !t.Subject.Holds(p) && !slices.ContainsFunc(t.Answer, func(s Span) bool { return s.Holds(p) })
-	}
-	return !slices.ContainsFunc(t.Answer, isMissed) && !slices.ContainsFunc(places, isWrong)
+	})
 }

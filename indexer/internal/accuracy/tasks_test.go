@@ -119,9 +119,14 @@ func (o *outline) owner(d definition) string {
 		return receiver[1]
 	}
 	heading := regexp.MustCompile(`^\s*impl\b.* for &?(?:\w+::)*(\w+)|^\s*impl(?:<.*?>)? (\w+)|^[\w\s()]*\b(?:class|struct|interface|trait) (\w+)|^type (\w+) interface`)
+	other := regexp.MustCompile(`^[\w\s()]*\b(mod|def|fn|function|namespace) `)
 	for i := d.line - 2; i >= 0 && indentation(lines[d.line-1]) > 0; i-- {
-		if parts := heading.FindStringSubmatch(lines[i]); parts != nil && indentation(lines[i]) < indentation(lines[d.line-1]) {
+		if indentation(lines[i]) >= indentation(lines[d.line-1]) {
+			continue
+		} else if parts := heading.FindStringSubmatch(lines[i]); parts != nil {
 			return cmp.Or(parts[1:]...)
+		} else if other.MatchString(lines[i]) {
+			break
 		}
 	}
 	return ""

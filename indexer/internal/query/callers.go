@@ -43,7 +43,8 @@ func (s *Source) Callers(request Request) (CallSites, error) {
 		slices.SortStableFunc(calls, bySite)
 	}
 	direct := len(calls)
-	calls, answer.IsCut = s.followCallers(node.Key, calls, request.depth())
+	calls, followed, isCut := s.followCallers(node.Key, calls, request.depth())
+	answer.IsCut = isCut
 	calls, answer.Page = paginate(s, calls, request.Cursor, results)
 	answer.Callers = s.sites(calls)
 	for i := max(direct-max(request.Cursor, 0), 0); i < len(calls); i++ {
@@ -55,26 +56,40 @@ func (s *Source) Callers(request Request) (CallSites, error) {
 			doubtful, answer.Overrides = append(doubtful, dispatched...), append(answer.Overrides, s.qualified(base))
 		}
 	}
-	answer.Doubt = s.doubt(append(doubtful, s.namesakes(node.Name, s.file(node.File).Language, graph.Calls)...))
+	answer.Doubt = s.doubt(append(doubtful, s.namesakesOfAny(append([]graph.Key{node.Key}, followed...))...))
 	return answer, nil
 }
 
-// followCallers appends the calls of the callers, level by level.
-func (s *Source) followCallers(start graph.Key, calls []edge, depth int) (all []edge, isCut bool) {
+// namesakesOfAny returns the unresolved calls that may be of some functions, the nearest first.
+func (s *Source) namesakesOfAny(functions []graph.Key) (calls []edge) {
+	const mostNames = 200
+	functions, isAsked := functions[:min(len(functions), mostNames)], map[string]bool{}
+	s.load(functions)
+	for i, key := range functions {
+		if node := s.node(key); !isAsked[node.Name] && (i == 0 || isCallable(node)) {
+			isAsked[node.Name], calls = true, append(calls, s.namesakes(node.Name, s.file(node.File).Language, graph.Calls)...)
+		}
+	}
+	return calls
+}
+
+// followCallers appends the calls of the callers, level by level, and returns those callers too.
+func (s *Source) followCallers(start graph.Key, calls []edge, depth int) (all []edge, callers []graph.Key, isCut bool) {
 	followed := map[graph.Key]bool{start: true}
 	for level := calls; depth > 1 && len(level) > 0; depth-- {
 		known := len(calls)
 		for _, call := range level {
 			if len(followed) > mostFollowed {
-				return calls, true
+				return calls, callers, true
 			}
 			if !followed[call.Source] {
-				followed[call.Source], calls = true, append(calls, s.edgesTo(call.Source, graph.Calls)...)
+				followed[call.Source], callers = true, append(callers, call.Source)
+				calls = append(calls, s.edgesTo(call.Source, graph.Calls)...)
 			}
 		}
 		level = calls[known:]
 	}
-	return calls, false
+	return calls, callers, false
 }
 
 func (c CallSites) String() string {
