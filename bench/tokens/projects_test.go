@@ -44,7 +44,8 @@ func fetch(name string) string {
 		return `pip download -q --no-deps --no-binary jinja2 -d .. jinja2==3.1.6; tar -xzf ../jinja2-3.1.6.tar.gz --strip-components 1
 			pip install -q --target ../python markupsafe==3.0.4 trio`
 	case "zod":
-		return `tar -xzf "../$(npm pack -s --pack-destination .. zod@4.6.7)" --strip-components 1 package/src/v3 package/package.json
+		return `tar -xzf "../$(npm pack -s --pack-destination .. zod@4.6.7)" --strip-components 1
+			rm -r src/v4*
 			ln -s ` + quote.Shell(testbed.Checkout(".tools/node_modules")) + ` node_modules`
 	case "rolekit":
 		return `git clone -q ` + quote.Shell(testbed.Checkout()) + ` .`

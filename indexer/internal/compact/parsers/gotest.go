@@ -10,7 +10,7 @@ import (
 	"rolekit/indexer/internal/compact/lines"
 )
 
-// fewLogLines of passing tests are kept: whoever added them is looking for them.
+// Where tests log no more than fewLogLines, those of passing ones stay too: whoever added them is looking for them.
 const fewLogLines = 20
 
 // goTestJSON turns the events of -json back into text, one package after another.
@@ -46,6 +46,7 @@ func goTest(in []string, out *lines.Text) bool {
 		out: out, event: regexp.MustCompile(`^=== (RUN|CONT|NAME|PAUSE) +(\S*)$`),
 		result: regexp.MustCompile(`^ *--- (PASS|SKIP|FAIL): (\S+) \(`), log: regexp.MustCompile(`^ +\S+\.go:\d+: `),
 	}
+	p.hasManyLogs = len(slices.DeleteFunc(slices.Clone(in), func(line string) bool { return !p.log.MatchString(line) })) > fewLogLines
 	start := 0
 	for i, line := range in {
 		if ending.MatchString(line) || i == len(in)-1 {
@@ -68,6 +69,7 @@ type goPackages struct {
 	event, result, log *regexp.Regexp
 	passed             []string
 	passes, skips      int
+	hasManyLogs        bool
 }
 
 // owners returns the test that wrote each line, and how each test ended.
@@ -91,12 +93,6 @@ func (p *goPackages) owners(in []string) (owners []string, verdicts map[string]s
 func (p *goPackages) add(in []string) {
 	owners, verdicts := p.owners(in)
 	hasPassed := func(test string) bool { return verdicts[test] == "PASS" || verdicts[test] == "SKIP" }
-	logs := 0
-	for _, owner := range owners {
-		if hasPassed(owner) {
-			logs++
-		}
-	}
 	named := ""
 	for i := 0; i < len(in); i++ {
 		line, result := in[i], p.result.FindStringSubmatch(in[i])
@@ -108,7 +104,7 @@ func (p *goPackages) add(in []string) {
 			once(p.out, "--- FAIL: "+named)
 		case result != nil:
 			p.count(result[1])
-		case event != nil, line == "PASS", line == "FAIL", strings.HasPrefix(line, "?   \t"), hasPassed(owners[i]) && logs > fewLogLines:
+		case event != nil, line == "PASS", line == "FAIL", strings.HasPrefix(line, "?   \t"), hasPassed(owners[i]) && p.hasManyLogs:
 			p.out.Skip(1)
 		case verdicts[owners[i]] == "FAIL":
 			if named != owners[i] { // -v says what went wrong before it says where

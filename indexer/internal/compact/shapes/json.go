@@ -16,11 +16,11 @@ func JSON(in []string, out *lines.Text) bool {
 		return false
 	}
 	values := valuesIn(strings.Join(in, "\n"))
+	rows := values
 	if len(values) == 1 && values[0][0] == '[' {
-		if items := members(values[0]); lossless(tabulate, untabulate)(items, out) {
-			return true
-		}
-	} else if lossless(tabulate, untabulate)(values, out) {
+		rows = members(values[0])
+	}
+	if len(rows) > 1 && lossless(tabulate, untabulate)(rows, out) {
 		return true
 	}
 	out.Lines = nil
