@@ -46,10 +46,10 @@ func run(cmd *cobra.Command, words, shimOutputs []string) error {
 	loadFilters := sync.OnceValue(s.LoadFilters)
 	plan := sync.OnceValue(func() compact.Plan { return compact.For(words, loadFilters().Filters) })
 	isShown := func(file *os.File) bool { return slices.Contains(shimOutputs, runner.Identify(file)) }
-	if cmd.Flag("shim").Changed && (!isShown(os.Stdout) || !isShown(os.Stderr) || !plan().IsKnown()) {
+	if cmd.Flag("shim").Changed && (!isShown(os.Stdout) || !isShown(os.Stderr) || !compact.For(words, nil).IsKnown() && !plan().IsKnown()) {
 		return runner.Become(words)
 	}
-	result, err := runner.Run(words, runner.Options{Plan: plan, Store: s.Store, OnlyWatches: s.Ledger.IsHeldOut(), Meanwhile: saver.CatchUp})
+	result, err := runner.Run(words, runner.Options{Plan: plan, Store: s.Store, OnlyWatches: s.Ledger.IsHeldOut(), Meanwhile: s.CatchUp})
 	if errors.As(err, &runner.NotStarted{}) {
 		return err
 	}

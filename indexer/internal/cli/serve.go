@@ -25,7 +25,7 @@ func serveCommand() *cobra.Command {
 		if jobs := os.Getenv("ROLEINDEX_JOBS"); jobs != "" {
 			options.Jobs = strings.Split(jobs, ",")
 		}
-		saver.CatchUp()
+		go saver.New(options.Root, "").CatchUp()
 		return mcpserver.Serve(cmd.Context(), options)
 	}
 	return cmd

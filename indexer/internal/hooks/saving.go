@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"rolekit/indexer/internal/reread"
-	"rolekit/indexer/internal/saver"
 	"rolekit/indexer/internal/savings"
 	"rolekit/indexer/internal/shims"
 )
@@ -17,10 +16,10 @@ import (
 // A hook that rewrote a command would have the permission rules see the new one: a denied command could then run, and an allowed one be refused.
 func startSaving(_ context.Context, given input) (answer specific, err error) {
 	reread.Forget(given.Conversation)
-	if given.Source == "compact" {
-		given.saver().Ledger.Charge(savings.Compaction, 0)
+	s := given.saver()
+	if s.CatchUp(); given.Source == "compact" {
+		s.Ledger.Charge(savings.Compaction, 0)
 	}
-	saver.CatchUp()
 	name := os.Getenv("CLAUDE_ENV_FILE")
 	preamble, err := shims.Preamble(true)
 	if written, _ := os.ReadFile(name); name == "" || err != nil || strings.Contains(string(written), preamble) {

@@ -26,7 +26,7 @@ const (
 func withSaving(tools []tool) []tool {
 	for i, t := range tools {
 		if t.reads {
-			tools[i].params = append(t.params, text("have", "hash of a read you still hold", func(c *call) *string { return &c.held }))
+			tools[i].params = append(tools[i].params, text("have", "hash of a read you still hold", func(c *call) *string { return &c.held }))
 		}
 	}
 	memory := newTool("memory", "Project notes that outlast this session. <private>…</private> is not stored.", nil,

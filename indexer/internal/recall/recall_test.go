@@ -36,7 +36,7 @@ func TestAnyBytesComeBackWholeAndInRanges(t *testing.T) {
 }
 
 func TestTheStoreIsBoundedAndPrivate(t *testing.T) {
-	store, text := newStore(t, 1), make([]byte, 300_000)
+	store, text := newStore(t, 1), make([]byte, 280_000)
 	var ids []string
 	for range 5 {
 		_, _ = rand.Read(text)

@@ -25,6 +25,8 @@ const (
 	idLength    = 8
 	mostEntries = 1000
 	longestKept = 7 * 24 * time.Hour
+	// Pruning leaves one part in slack free, which entries too small to start another cannot fill.
+	slack = 10
 )
 
 // Store is bounded in entries, age and bytes. The oldest entry goes first.
@@ -85,12 +87,32 @@ func (e *Entry) Write(data []byte) error {
 // Reader reads the entry from its start, even if it has been removed meanwhile.
 func (e *Entry) Reader() io.Reader { return s2.NewReader(io.NewSectionReader(e.file, 0, 1<<62)) }
 
-// Close keeps the entry, and makes room for it.
+// Close keeps the entry, and makes room if the store may be full. Looking at every entry takes milliseconds, so that is seldom done.
 func (e *Entry) Close() error {
-	now := time.Now()
+	now, dir := time.Now(), filepath.Dir(e.file.Name())
+	size, _ := e.file.Seek(0, io.SeekCurrent)
 	err := errors.Join(e.file.Close(), os.Chtimes(e.file.Name(), now, now))
-	e.store.prune(filepath.Dir(e.file.Name()))
+	if size > e.store.limit/slack/mostEntries || countIn(dir) > mostEntries {
+		e.store.prune(dir)
+	}
 	return err
+}
+
+func countIn(dir string) int {
+	folder, err := os.Open(dir)
+	if err != nil {
+		return 0
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(0)
+	return len(names)
+}
+
+// Tidy removes what is too old.
+func (s Store) Tidy() {
+	for _, dir := range s.place.Folders() {
+		s.prune(dir)
+	}
 }
 
 // Discard removes the entry.
@@ -153,7 +175,7 @@ func (s Store) prune(dir string) {
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return b.ModTime().Compare(a.ModTime()) })
 	size := int64(0)
 	for i, file := range files {
-		if size += file.Size(); i >= mostEntries || size > s.limit || time.Since(file.ModTime()) > longestKept {
+		if size += file.Size(); i >= mostEntries-mostEntries/slack || size > s.limit-s.limit/slack || time.Since(file.ModTime()) > longestKept {
 			_ = os.Remove(filepath.Join(dir, file.Name()))
 		}
 	}

@@ -83,8 +83,9 @@ func (s *Saver) Shorten(whole string, shorten func() string) string {
 	return short
 }
 
-// CatchUp has another roleindex count the ledger's texts once many wait, and does not wait for it.
-func CatchUp() {
+// CatchUp drops old originals. Once many of the ledger's texts wait, it has another roleindex count them, and does not wait for that.
+func (s *Saver) CatchUp() {
+	defer s.Store.Tidy()
 	if program, err := os.Executable(); err == nil && savings.IsBehind() {
 		counter := exec.Command(program, "savings", "--all") //nolint:noctx // it is to outlive us
 		counter.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

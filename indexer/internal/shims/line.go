@@ -80,7 +80,7 @@ func literal(parts []syntax.WordPart, isQuoted bool) string {
 		switch part := part.(type) {
 		case *syntax.Lit:
 			for rest := part.Value; rest != ""; rest = rest[1:] {
-				if len(rest) > 1 && rest[0] == '\\' && (!isQuoted || strings.Contains("$`\"\\", rest[1:2])) {
+				if len(rest) > 1 && rest[0] == '\\' && (!isQuoted || strings.ContainsAny(rest[1:2], "$`\"\\")) {
 					rest = rest[1:]
 				}
 				text.WriteByte(rest[0])

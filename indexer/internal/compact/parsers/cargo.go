@@ -30,8 +30,9 @@ func cargo(in []string, out *lines.Text) (isRecognised bool) {
 		case startsWith(line, "For more information about", "Some errors have detailed explanations", "warning: build failed, waiting"),
 			strings.HasPrefix(line, "warning: `") && strings.HasSuffix(line, " duplicate)"):
 			out.Skip(1)
-		case strings.HasPrefix(line, "warning: `") && strings.Contains(line, " (run `cargo "):
-			out.Keep(line[:strings.Index(line, " (run `cargo ")])
+		case strings.HasPrefix(line, "warning: `"):
+			count, _, _ := strings.Cut(line, " (run `cargo ")
+			out.Keep(count)
 		case strings.HasPrefix(line, "    Finished ") && strings.Contains(line, "target(s)"):
 			isRecognised = true
 			out.Keep("Finished" + line[strings.Index(line, "target(s)")+len("target(s)"):])

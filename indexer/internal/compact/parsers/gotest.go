@@ -16,7 +16,7 @@ const fewLogLines = 20
 // goTestJSON turns the events of -json back into text, one package after another.
 func goTestJSON(in []string, out *lines.Text) (isRecognised bool) {
 	var order []string
-	texts := map[string]*strings.Builder{}
+	texts := map[string][]byte{}
 	for _, line := range in {
 		var event struct{ Action, Package, Output string }
 		if !strings.HasPrefix(line, "{") || json.Unmarshal([]byte(line), &event) != nil || event.Action == "" {
@@ -26,12 +26,12 @@ func goTestJSON(in []string, out *lines.Text) (isRecognised bool) {
 			continue
 		}
 		if texts[event.Package] == nil {
-			order, texts[event.Package] = append(order, event.Package), &strings.Builder{}
+			order = append(order, event.Package)
 		}
-		texts[event.Package].WriteString(event.Output)
+		texts[event.Package] = append(texts[event.Package], event.Output...)
 	}
 	for _, name := range order {
-		out.Keep(lines.Split(texts[name].String()).Lines...)
+		out.Keep(lines.Split(string(texts[name])).Lines...)
 	}
 	return isRecognised
 }

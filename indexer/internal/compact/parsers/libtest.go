@@ -90,7 +90,11 @@ func (r *testReader) add(line, trimmed string) {
 		r.out.Pin("-- " + line[len("---- "):len(line)-len(" stdout ----")])
 	case strings.HasPrefix(trimmed, "thread '") && strings.Contains(line, " panicked at "):
 		r.isInPanic = true
-		r.out.Pin(line[strings.Index(line, "panicked at "):])
+		thread, place, _ := strings.Cut(trimmed, " panicked at ")
+		if name := strings.Split(thread, "'")[1]; !r.isNamed[name] { // or else it is the test's own
+			place += " in thread " + name
+		}
+		r.out.Pin("panicked at " + place)
 	case strings.HasPrefix(trimmed, "test result: FAILED"):
 		r.out.Pin(strings.Replace(trimmed, " 0 measured;", "", 1))
 	case wasInPanic:
