@@ -18,7 +18,7 @@ const cutOff = 30_000
 type run struct{ project, before, command string }
 
 func passingRuns() []run {
-	const cold, dirty = "cargo clean -q -p clap_builder", "git reset -q HEAD~3"
+	const cold = "cargo clean -q -p clap_builder"
 	return []run{
 		{"clap", "cargo clean -q", "cargo build"}, {"clap", cold, "cargo test --lib"}, {"clap", cold, "cargo nextest run --lib"},
 		{"clap", cold, "cargo clippy"}, {"clap", cold, "cargo clippy -- -W clippy::missing_panics_doc -W clippy::redundant_closure_for_method_calls"},
@@ -26,7 +26,7 @@ func passingRuns() []run {
 		{"jinja-tests", "", "pytest"}, {"jinja-tests", "", "pytest -q"}, {"jinja-tests", "", "pytest -v tests/test_filters.py"},
 		{"zod", "", "vitest run"},
 		{"rolekit", "", "git log -20"}, {"rolekit", "", "git log --stat -5"}, {"rolekit", "", "git show HEAD~8"},
-		{"rolekit", "git reset -q --hard origin/HEAD; " + dirty, "git status"}, {"rolekit", "", "git diff"},
+		{"rolekit", "git reset -q fixed~3", "git status"}, {"rolekit", "", "git diff"},
 	}
 }
 
@@ -61,7 +61,10 @@ func BenchmarkOutput(b *testing.B) {
 func (o *outputs) measure(b *testing.B, p project, r run, mustFail bool) {
 	p.Run(r.before)
 	raw, status := p.shell(r.command)
-	tests, messages, places := facts(raw)
+	var tests, messages, places []string
+	if mustFail {
+		tests, messages, places = facts(raw)
+	}
 	if (status != 0) != mustFail || mustFail && (len(messages) == 0 || len(places) == 0) {
 		b.Fatalf("%s exits with %d, and has the errors %q at %q:\n%s", r.command, status, messages, places, raw)
 	}

@@ -47,8 +47,8 @@ func fetch(name string) string {
 		return `tar -xzf "../$(npm pack -s --pack-destination .. zod@4.6.7)" --strip-components 1
 			rm -r src/v4*
 			ln -s ` + quote.Shell(testbed.Checkout(".tools/node_modules")) + ` node_modules`
-	case "rolekit":
-		return `git clone -q ` + quote.Shell(testbed.Checkout()) + ` .`
+	case "rolekit": // at a commit that stays the same
+		return `git clone -q ` + quote.Shell(testbed.Checkout()) + ` .; git tag fixed "$(git rev-list --reverse HEAD | sed -n 100p)"; git reset -q --hard fixed`
 	}
 	return `tar -cC ` + quote.Shell(filepath.Join(os.Getenv("ACCURACY_DIR"), name, "code")) + ` --exclude target . | tar -x`
 }
