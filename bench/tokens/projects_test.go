@@ -45,10 +45,10 @@ func fetch(name string) string {
 			pip install -q --target ../python markupsafe==3.0.4 trio`
 	case "zod":
 		return `tar -xzf "../$(npm pack -s --pack-destination .. zod@4.6.7)" --strip-components 1
-			rm -r src/v4*
+			rm -r src/v4*; echo "export default { resolve: { alias: { 'zod/v3': '$PWD/src/v3/index.ts' } } }" >vitest.config.mjs
 			ln -s ` + quote.Shell(testbed.Checkout(".tools/node_modules")) + ` node_modules`
 	case "rolekit": // at a commit that stays the same
-		return `git clone -q ` + quote.Shell(testbed.Checkout()) + ` .; git tag fixed "$(git rev-list --reverse HEAD | sed -n 100p)"; git reset -q --hard fixed`
+		return `git clone -q ` + quote.Shell(testbed.Checkout()) + ` .; git tag fixed "$(git rev-list --reverse HEAD | sed -n 71p)"; git reset -q --hard fixed`
 	}
 	return `tar -cC ` + quote.Shell(filepath.Join(os.Getenv("ACCURACY_DIR"), name, "code")) + ` --exclude target . | tar -x`
 }
@@ -81,12 +81,12 @@ func withoutColours(text string) string {
 type fault struct{ project, command, file, right, wrong string }
 
 func faults() []fault {
-	const cargoTest, goTest, vitest = "cargo test --lib", "go test -count=1 ./internal/...", "vitest run src/v3/tests/number src/v3/tests/enum src/v3/tests/error src/v3/tests/string"
+	const cargoTest, goTest, vitest = "cargo test --lib --features wrap_help", "go test -count=1 ./internal/...", "vitest run src/v3/tests/number src/v3/tests/enum src/v3/tests/error src/v3/tests/string"
 	return []fault{
 		{"clap", "cargo build", "src/util/flat_map.rs", "return Some(value);", "return value;"},
-		{"clap", "cargo build", "src/builder/range.rs", "let start_inclusive = *range.start();", "let start_inclusive = range.start();"},
+		{"clap", "cargo build", "src/builder/range.rs", "let start_inclusive = *range.start();", "let start_inclusive = range.start;"},
 		{"clap", cargoTest, "src/output/textwrap/word_separators.rs", "&line[start..idx]", "&line[idx..start]"},
-		{"clap", "cargo nextest run --lib --no-fail-fast", "src/output/textwrap/wrap_algorithms.rs", "word.len() - trimmed.len()", "trimmed.len() - word.len()"},
+		{"clap", "cargo nextest run --lib --features wrap_help --no-fail-fast", "src/output/textwrap/wrap_algorithms.rs", "word.len() - trimmed.len()", "trimmed.len() - word.len()"},
 		{"bbolt", "go build ./...", "internal/freelist/array.go", "(id-initial)+1 == common.Pgid(n)", "(id-initial)+1 == n"},
 		{"bbolt", goTest, "internal/freelist/array.go", "f.ids = f.ids[i+1:]", "f.ids = f.ids[i+2:]"},
 		{"bbolt", goTest + " -v", "internal/common/page.go", "lead[i] > follow[0]", "lead[i] > follow[len(follow)]"},

@@ -78,7 +78,11 @@ func eachJob(bed *testbed.Bed, start func(project) func(job)) {
 			failing, _, _ := facts(printed)
 			at := task.Span{Name: strings.Fields(f.command)[0], Path: f.file, First: line, Last: line}
 			prompt := fmt.Sprintf("`%s` fails because of one wrong line in the code. Which line is it, and which tests fail?", f.command)
-			visit(job{task.Task{Project: f.project, Kind: task.Fault, Prompt: prompt, Subject: at, Answer: []task.Span{at}}, f, failing})
+			j := job{task.Task{Project: f.project, Kind: task.Fault, Prompt: prompt, Subject: at, Answer: []task.Span{at}}, f, failing}
+			if !pointsAt(printed, j) {
+				bed.Fatalf("no script can find %v in\n%s", f, printed)
+			}
+			visit(j)
 		})
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"rolekit/indexer/internal/compact"
+	"rolekit/indexer/internal/compact/filters"
 	"rolekit/indexer/internal/recall"
 	"rolekit/indexer/internal/runner"
 	"rolekit/indexer/internal/saver"
@@ -43,10 +44,10 @@ func runCommand() *cobra.Command {
 // run acts for a shim only on a command that it knows, and whose output goes where the shell's did at the start.
 func run(cmd *cobra.Command, words, shimOutputs []string) error {
 	s := saverOf(cmd)
-	loadFilters := sync.OnceValue(s.LoadFilters)
+	loadFilters := sync.OnceValue(func() filters.Set { return s.LoadFilters(words) })
 	plan := sync.OnceValue(func() compact.Plan { return compact.For(words, loadFilters().Filters) })
 	isShown := func(file *os.File) bool { return slices.Contains(shimOutputs, runner.Identify(file)) }
-	if cmd.Flag("shim").Changed && (!isShown(os.Stdout) || !isShown(os.Stderr) || !compact.For(words, nil).IsKnown() && !plan().IsKnown()) {
+	if cmd.Flag("shim").Changed && (!isShown(os.Stdout) || !isShown(os.Stderr) || !plan().IsKnown()) {
 		return runner.Become(words)
 	}
 	result, err := runner.Run(words, runner.Options{Plan: plan, Store: s.Store, OnlyWatches: s.Ledger.IsHeldOut(), Meanwhile: s.CatchUp})
@@ -105,8 +106,9 @@ func shimsCommand() *cobra.Command {
 		if len(args) == 0 {
 			script.Text, err = shims.Preamble(false)
 		} else if !cmd.Flag("parent").Changed || shims.IsAgent(cmd.Context(), *parent) {
-			all, outputs := saverOf(cmd).LoadFilters().Filters, []string{runner.Identify(os.NewFile(shims.OutputDescriptor, "")), runner.Identify(os.Stderr)}
-			script.Text, err = shims.Functions(args[0], outputs, func(words []string) bool { return compact.For(words, all).IsKnown() })
+			shown, outputs := shims.Shown(args[0]), []string{runner.Identify(os.NewFile(shims.OutputDescriptor, "")), runner.Identify(os.Stderr)}
+			all := saverOf(cmd).LoadFilters(shown...).Filters
+			script.Text, err = shims.Functions(slices.DeleteFunc(shown, func(words []string) bool { return !compact.For(words, all).IsKnown() }), outputs)
 		}
 		return show(cmd, script, err)
 	}

@@ -25,6 +25,9 @@ func commandOf(words []string) command {
 	return c
 }
 
+// Program returns the name of the one that some words come down to.
+func Program(words []string) string { return commandOf(words)[0] }
+
 func plain(words []string) command {
 	name := path.Base(words[0])
 	if stem := strings.TrimRight(name, "0123456789."); stem == "python" || stem == "pip" {

@@ -35,7 +35,7 @@ func TestACommandIsKnownThroughItsWrappers(t *testing.T) {
 		"npm run test:unit": "package-script", "npm run dev": "shell", "git show HEAD:a.json": "read", "tail -f log": "shell", "rg -n x": "grep",
 		"node --test": "node-test", "node server.js": "shell", "env": "shell", "./mvnw -B verify": "maven",
 	} {
-		if got := For(strings.Fields(line), all).Name; got != want {
+		if got := For(strings.Fields(line), filters.Load("", "", Program(strings.Fields(line))).Filters).Name; got != want {
 			t.Errorf("%s: %s, want %s", line, got, want)
 		}
 	}

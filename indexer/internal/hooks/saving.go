@@ -16,9 +16,8 @@ import (
 // A hook that rewrote a command would have the permission rules see the new one: a denied command could then run, and an allowed one be refused.
 func startSaving(_ context.Context, given input) (answer specific, err error) {
 	reread.Forget(given.Conversation)
-	s := given.saver()
-	if s.CatchUp(); given.Source == "compact" {
-		s.Ledger.Charge(savings.Compaction, 0)
+	if given.Source == "compact" {
+		given.saver().Ledger.Charge(savings.Compaction, 0)
 	}
 	name := os.Getenv("CLAUDE_ENV_FILE")
 	preamble, err := shims.Preamble(true)

@@ -54,12 +54,21 @@ func launch(words []string, begin func(program string, words []string) error) er
 	return nil
 }
 
-func start(words []string, attributes *os.ProcAttr) (process *os.Process, err error) {
+// start goes past os.StartProcess, whose first call forks once more to try the kernel's features.
+func start(words []string, attributes *syscall.ProcAttr) (pid int, err error) {
 	err = launch(words, func(program string, words []string) (err error) {
-		process, err = os.StartProcess(program, words, attributes)
+		pid, err = syscall.ForkExec(program, words, attributes)
 		return err
 	})
-	return process, err
+	return pid, err
+}
+
+func wait(pid int) (status syscall.WaitStatus, err error) {
+	for {
+		if _, err = syscall.Wait4(pid, &status, 0, nil); !errors.Is(err, syscall.EINTR) {
+			return status, err
+		}
+	}
 }
 
 // Become replaces this process with a command. It returns only if that cannot be started.

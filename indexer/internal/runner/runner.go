@@ -54,9 +54,9 @@ func Run(words []string, options Options) (result Result, err error) {
 		streams = append(streams, s)
 	}
 	run, signals := recall.NewID(), catchSignals()
-	process, err := start(words, &os.ProcAttr{
+	pid, err := start(words, &syscall.ProcAttr{
 		Env: append(environmentWithout(recall.Inside(run)), recall.Inside(run)), Sys: attributes(),
-		Files: []*os.File{os.Stdin, streams[0].writeEnd, streams[len(streams)-1].writeEnd},
+		Files: []uintptr{uintptr(syscall.Stdin), streams[0].writeEnd.Fd(), streams[len(streams)-1].writeEnd.Fd()},
 	})
 	if err != nil {
 		return result, err
@@ -68,44 +68,40 @@ func Run(words []string, options Options) (result Result, err error) {
 	}
 	go options.Plan()
 	go options.Meanwhile()
-	go forward(signals, process)
-	stopTicking := tick(streams)
-	state, err := process.Wait()
-	if releaseSignals(signals); err != nil {
+	ended := make(chan struct{})
+	go forward(signals, pid, ended)
+	go tick(streams, ended)
+	result.Status, err = wait(pid)
+	if close(ended); err != nil {
 		return result, err
 	}
 	for _, s := range streams {
 		_ = s.readEnd.SetReadDeadline(time.Now().Add(grace))
 	}
 	readers.Wait()
-	stopTicking()
-	result.Status, _ = state.Sys().(syscall.WaitStatus)
 	result.WasRecalled = options.Store.WasMarked(run)
 	for i := len(streams) - 1; i >= 0; i-- { // stderr first: it has the build, and stdout the verdict
 		s := streams[i]
-		err = errors.Join(err, s.finish(!state.Success(), result.WasRecalled), s.handOver())
+		err = errors.Join(err, s.finish(result.Status.ExitStatus() != 0, result.WasRecalled), s.handOver())
 		_, _ = result.Original.Write(s.original)
 		_, _ = result.Shown.Write(s.shown)
 	}
 	return result, err
 }
 
-func tick(streams []*stream) (stop func()) {
-	began, ticker, done := time.Now(), time.NewTicker(time.Second), make(chan struct{})
-	isAttended := term.IsTerminal(int(os.Stdin.Fd()))
-	go func() {
-		for {
-			select {
-			case <-done:
-				return
-			case <-ticker.C:
-				for _, s := range streams {
-					s.tick(time.Since(began), isAttended)
-				}
+func tick(streams []*stream, ended <-chan struct{}) {
+	began, ticker := time.Now(), time.NewTicker(time.Second)
+	isAttended := term.IsTerminal(syscall.Stdin)
+	for {
+		select {
+		case <-ended:
+			return
+		case <-ticker.C:
+			for _, s := range streams {
+				s.tick(time.Since(began), isAttended)
 			}
 		}
-	}()
-	return func() { close(done) }
+	}
 }
 
 // grace is how long output is waited for after the command has ended. Only a child that it left behind takes that long.

@@ -37,22 +37,24 @@ func catchSignals() chan os.Signal {
 	return signals
 }
 
-// releaseSignals keeps them caught a moment longer: the one that ended the command may be on its way to us too.
-func releaseSignals(signals chan os.Signal) {
-	time.AfterFunc(time.Second, func() { signal.Stop(signals) })
-}
-
-func forward(signals <-chan os.Signal, process *os.Process) {
-	for s := range signals {
-		if isFromKeys := s == syscall.SIGINT || s == syscall.SIGQUIT; !isFromKeys || !isInForeground() {
-			_ = process.Signal(s)
+// forward keeps signals caught a moment after the end: the one that ended the command may be on its way to us too.
+func forward(signals chan os.Signal, pid int, ended <-chan struct{}) {
+	for {
+		select {
+		case <-ended:
+			time.AfterFunc(time.Second, func() { signal.Stop(signals) })
+			return
+		case s := <-signals:
+			if isFromKeys := s == syscall.SIGINT || s == syscall.SIGQUIT; !isFromKeys || !isInForeground() {
+				_ = syscall.Kill(pid, s.(syscall.Signal))
+			}
 		}
 	}
 }
 
 // isInForeground reports whether a terminal sends its keys' signals to the command itself.
 func isInForeground() bool {
-	group, err := unix.IoctlGetInt(int(os.Stdin.Fd()), unix.TIOCGPGRP)
+	group, err := unix.IoctlGetInt(syscall.Stdin, unix.TIOCGPGRP)
 	return err == nil && group == syscall.Getpgrp()
 }
 

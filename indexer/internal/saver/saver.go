@@ -6,7 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"syscall"
+	"time"
 
+	"rolekit/indexer/internal/compact"
 	"rolekit/indexer/internal/compact/filters"
 	"rolekit/indexer/internal/notes"
 	"rolekit/indexer/internal/recall"
@@ -46,8 +48,14 @@ func New(root, conversation string) *Saver {
 // Root fails outside a project.
 func (s *Saver) Root() (string, error) { return s.root, s.noProject }
 
-// LoadFilters returns those in force.
-func (s *Saver) LoadFilters() filters.Set { return filters.Load(s.root, s.Filters) }
+// LoadFilters returns those in force: for some commands, or with none for all.
+func (s *Saver) LoadFilters(commands ...[]string) filters.Set {
+	var programs []string
+	for _, words := range commands {
+		programs = append(programs, compact.Program(words))
+	}
+	return filters.Load(s.root, s.Filters, programs...)
+}
 
 // Notes returns the project's.
 func (s *Saver) Notes() (notes.Book, error) {
@@ -83,9 +91,9 @@ func (s *Saver) Shorten(whole string, shorten func() string) string {
 	return short
 }
 
-// CatchUp drops old originals. Once many of the ledger's texts wait, it has another roleindex count them, and does not wait for that.
+// CatchUp has another roleindex count the ledger's texts once many wait. If this one lives a while, it also drops old originals.
 func (s *Saver) CatchUp() {
-	defer s.Store.Tidy()
+	time.AfterFunc(time.Second/4, s.Store.Tidy)
 	if program, err := os.Executable(); err == nil && savings.IsBehind() {
 		counter := exec.Command(program, "savings", "--all") //nolint:noctx // it is to outlive us
 		counter.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

@@ -37,15 +37,15 @@ func self() (string, error) {
 	return strings.Join(append(words, quote.Shell(program)), " "), err
 }
 
-// Functions defines a shim for each wanted command of a line, unless the user has a function or an alias of that name.
+// Functions defines a shim for each of some commands, unless the user has a function or an alias of that name.
 // The same name may also stand in a pipeline, so each shim carries the outputs for which alone it acts.
-func Functions(line string, outputs []string, isWanted func(words []string) bool) (string, error) {
+func Functions(commands [][]string, outputs []string) (string, error) {
 	program, err := self()
 	plainName := regexp.MustCompile(`^[\w./][\w./+-]*$`)
 	var names []string
 	var script strings.Builder
-	for _, words := range Shown(line) {
-		if name := words[0]; plainName.MatchString(name) && !slices.Contains(names, name) && isWanted(words) {
+	for _, words := range commands {
+		if name := words[0]; plainName.MatchString(name) && !slices.Contains(names, name) {
 			names = append(names, name)
 			fmt.Fprintf(&script, `typeset -f %[1]s >/dev/null 2>&1 || alias %[1]s >/dev/null 2>&1 || function %[1]s { %[2]s %[3]s "$@"; }`+"\n",
 				name, program, quote.Shell("run", "--shim", strings.Join(outputs, ","), "--", name))

@@ -1,12 +1,14 @@
 package filters
 
 import (
+	"bytes"
 	"embed"
 	"errors"
 	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/BurntSushi/toml"
@@ -34,7 +36,8 @@ type Set struct {
 }
 
 // Load returns the trusted filters of a workspace, the user's, a role's, and those that are built in. Either folder may be "".
-func Load(root, roleDir string) (set Set) {
+// If some programs are given, it spares the time for the built-in ones that cannot be for them.
+func Load(root, roleDir string, programs ...string) (set Set) {
 	if root != "" {
 		for _, name := range filesIn(filepath.Join(root, WorkspaceDir)) {
 			if content, err := textfile.Read(name, maxFileSize); err == nil && isTrusted(root, name, content) {
@@ -52,9 +55,12 @@ func Load(root, roleDir string) (set Set) {
 	}
 	names, _ := fs.Glob(builtin, "builtin/*.toml")
 	for _, name := range names { // the tests have checked these, so a run need not
-		f := Filter{Name: strings.TrimSuffix(path.Base(name), ".toml")}
-		_, err := toml.DecodeFS(builtin, name, &f)
-		set.add(f, err)
+		content, _ := builtin.ReadFile(name)
+		if len(programs) == 0 || slices.ContainsFunc(programs, func(program string) bool { return bytes.Contains(content, []byte(`"`+program)) }) {
+			f := Filter{Name: strings.TrimSuffix(path.Base(name), ".toml")}
+			err := toml.Unmarshal(content, &f)
+			set.add(f, err)
+		}
 	}
 	return set
 }

@@ -10,7 +10,7 @@ import (
 	"rolekit/indexer/internal/compact/lines"
 )
 
-// Where tests log no more than fewLogLines, those of passing ones stay too: whoever added them is looking for them.
+// Where all tests pass and log no more than fewLogLines, those stay: whoever added them is looking for them.
 const fewLogLines = 20
 
 // goTestJSON turns the events of -json back into text, one package after another.
@@ -45,8 +45,9 @@ func goTest(in []string, out *lines.Text) bool {
 	p := goPackages{
 		out: out, event: regexp.MustCompile(`^=== (RUN|CONT|NAME|PAUSE) +(\S*)$`),
 		result: regexp.MustCompile(`^ *--- (PASS|SKIP|FAIL): (\S+) \(`), log: regexp.MustCompile(`^ +\S+\.go:\d+: `),
+		place: regexp.MustCompile(`^\t(.+\.\w+:\d+)( \+0x[0-9a-f]+.*)?$`),
 	}
-	p.hasManyLogs = len(slices.DeleteFunc(slices.Clone(in), func(line string) bool { return !p.log.MatchString(line) })) > fewLogLines
+	p.dropsLogs = slices.Contains(in, "FAIL") || len(slices.DeleteFunc(slices.Clone(in), func(line string) bool { return !p.log.MatchString(line) })) > fewLogLines
 	start := 0
 	for i, line := range in {
 		if ending.MatchString(line) || i == len(in)-1 {
@@ -65,11 +66,11 @@ func goTest(in []string, out *lines.Text) bool {
 }
 
 type goPackages struct {
-	out                *lines.Text
-	event, result, log *regexp.Regexp
-	passed             []string
-	passes, skips      int
-	hasManyLogs        bool
+	out                       *lines.Text
+	event, result, log, place *regexp.Regexp
+	passed                    []string
+	passes, skips             int
+	dropsLogs                 bool
 }
 
 // owners returns the test that wrote each line, and how each test ended.
@@ -104,7 +105,7 @@ func (p *goPackages) add(in []string) {
 			once(p.out, "--- FAIL: "+named)
 		case result != nil:
 			p.count(result[1])
-		case event != nil, line == "PASS", line == "FAIL", strings.HasPrefix(line, "?   \t"), hasPassed(owners[i]) && p.hasManyLogs:
+		case event != nil, line == "PASS", line == "FAIL", strings.HasPrefix(line, "?   \t"), hasPassed(owners[i]) && p.dropsLogs:
 			p.out.Skip(1)
 		case verdicts[owners[i]] == "FAIL":
 			if named != owners[i] { // -v says what went wrong before it says where
@@ -114,11 +115,9 @@ func (p *goPackages) add(in []string) {
 			p.out.Pin(" " + strings.TrimLeft(line, " "))
 		case strings.HasPrefix(line, "ok  \t") && !holds(line, "coverage:", "[no tests to run]"):
 			p.passed = append(p.passed, line)
-		case isRuntimeFrame(line, at(in, i+1)):
-			p.out.Skip(2)
+		case strings.HasSuffix(line, ")") && p.place.MatchString(at(in, i+1)), strings.HasPrefix(line, "created by ") && p.place.MatchString(at(in, i+1)):
 			i++
-		case strings.HasPrefix(line, "\t") && strings.Contains(line, " +0x"):
-			p.out.Pin(line[:strings.LastIndex(line, " +0x")])
+			p.addFrame(line, p.place.FindStringSubmatch(in[i])[1])
 		default:
 			p.out.Pass(line)
 		}
@@ -133,6 +132,14 @@ func (p *goPackages) count(verdict string) {
 	}
 }
 
-func isRuntimeFrame(function, place string) bool {
-	return startsWith(strings.TrimPrefix(function, "created by "), "testing.", "runtime.", "panic(") && strings.HasPrefix(place, "\t") && strings.Contains(place, ".go:")
+// addFrame puts one of a stack on a line, without its arguments and its package's path. It drops those of the runtime.
+func (p *goPackages) addFrame(function, place string) {
+	if startsWith(strings.TrimPrefix(function, "created by "), "testing.", "runtime.", "panic(") {
+		p.out.Skip(2)
+		return
+	}
+	if arguments := strings.LastIndexByte(function, '('); arguments > 0 && strings.HasSuffix(function, ")") {
+		function = function[strings.LastIndexByte(function[:arguments], '/')+1 : arguments]
+	}
+	p.out.Pin(" " + place + " " + function)
 }

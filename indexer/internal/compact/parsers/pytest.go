@@ -15,7 +15,7 @@ func pytest(in []string, out *lines.Text) bool {
 		return false
 	}
 	r := pytestReader{
-		out: out, bodies: map[string]string{}, isWarned: map[string]bool{}, hasFailures: slices.ContainsFunc(in, func(line string) bool { return strings.HasPrefix(line, "E ") }),
+		out: out, endings: map[string]string{}, isWarned: map[string]bool{}, hasFailures: slices.ContainsFunc(in, func(line string) bool { return strings.HasPrefix(line, "E ") }),
 		progress: regexp.MustCompile(`^(\S+\.\w+ )?[.sxXFE]+ *(\[ *\d+%\])?$`), verbose: regexp.MustCompile(`^\S+::.* (PASSED|SKIPPED|XFAIL)\b.*\[ *\d+%\]$`),
 		place: regexp.MustCompile(`^\S+:\d+:( |$)`), argument: regexp.MustCompile(`^\w+ += `),
 	}
@@ -61,8 +61,8 @@ func isPytestHeading(line string) bool {
 type pytestReader struct {
 	out                                *lines.Text
 	progress, verbose, place, argument *regexp.Regexp
-	// bodies give the first test that failed in each way.
-	bodies      map[string]string
+	// endings give the first test that failed in each way.
+	endings     map[string]string
 	isWarned    map[string]bool
 	hasFailures bool
 }
@@ -118,12 +118,22 @@ func (r *pytestReader) addFailure(block []string) {
 			body.Keep(line)
 		}
 	}
-	if first, isRepeat := r.bodies[body.String()]; isRepeat && hasName {
-		r.out.Lines = r.out.Lines[:len(r.out.Lines)-1]
-		r.out.Pin("-- " + name + ": as " + first)
-		r.out.Skip(len(block))
-		return
-	}
-	r.bodies[body.String()] = name
+	r.shareEnding(name, body)
 	r.out.Append(body)
+}
+
+// shareEnding cuts the longest ending that an earlier failure has too, and names that one instead.
+func (r *pytestReader) shareEnding(name string, body *lines.Text) {
+	const shortest, latestStart = 3, 6
+	all := body.Lines
+	for start := range min(len(all)-shortest, latestStart) + 1 {
+		ending := strings.Join(all[start:], "\n")
+		if first, isKnown := r.endings[ending]; isKnown {
+			body.Lines = all[:start:start]
+			body.Skip(len(all) - start)
+			body.Pin("the rest as in " + first)
+			return
+		}
+		r.endings[ending] = name
+	}
 }
