@@ -60,7 +60,7 @@ func For(words []string, all []filters.Filter) Plan {
 		return Plan{Name: all[i].Name, steps: append([]lines.Step{all[i].Step}, parsers.ByContent()...)}
 	case i >= 0:
 		return Plan{Name: all[i].Name, steps: []lines.Step{all[i].Step}}
-	case showsFile, c.fits([]string{"cat", "head", "tail", "nl", "sed", "bat", "git blame", "git cat-file", "roleindex read"}, []string{"-f", "-F", "--follow"}):
+	case showsFile, c.fits([]string{"cat", "head", "tail", "nl", "sed", "bat", "git blame", "git cat-file"}, []string{"-f", "-F", "--follow"}):
 		return Plan{Name: "read", program: c[0], kind: read, isListing: true}
 	case c.fits([]string{"rg", "grep", "egrep", "ag", "git grep", "git ls-files", "find", "fd", "fdfind", "ls", "tree"}, nil):
 		return Plan{Name: "grep", program: c[0], kind: grep, isListing: true}

@@ -12,6 +12,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/klauspost/compress/s2"
@@ -33,11 +34,13 @@ const (
 type Store struct {
 	place private.Place
 	limit int64
+	// hasRoom says that the next small entry is known to fit.
+	hasRoom *atomic.Bool
 }
 
 // NewStore returns the user's, which is to take no more than some megabytes.
 func NewStore(megabytes int) Store {
-	return Store{private.Below(xdg.Cache, "recall-v1"), int64(megabytes) * 1e6}
+	return Store{private.Below(xdg.Cache, "recall-v1"), int64(megabytes) * 1e6, &atomic.Bool{}}
 }
 
 // Command is the way back to an original, which ends every answer that leaves something out.
@@ -92,7 +95,7 @@ func (e *Entry) Close() error {
 	now, dir := time.Now(), filepath.Dir(e.file.Name())
 	size, _ := e.file.Seek(0, io.SeekCurrent)
 	err := errors.Join(e.file.Close(), os.Chtimes(e.file.Name(), now, now))
-	if size > e.store.limit/slack/mostEntries || countIn(dir) > mostEntries {
+	if size > e.store.limit/slack/mostEntries || !e.store.hasRoom.Swap(false) && countIn(dir) > mostEntries {
 		e.store.prune(dir)
 	}
 	return err
@@ -108,11 +111,12 @@ func countIn(dir string) int {
 	return len(names)
 }
 
-// Tidy removes what is too old.
+// Tidy removes what is too old, and makes room ahead of time.
 func (s Store) Tidy() {
 	for _, dir := range s.place.Folders() {
 		s.prune(dir)
 	}
+	s.hasRoom.Store(true)
 }
 
 // Discard removes the entry.

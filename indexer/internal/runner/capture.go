@@ -19,7 +19,7 @@ const (
 	mostParsedLines = 150_000
 	// Of such output, a chunk is held at a time. A longer line, or more errors than mostKept, let it all through.
 	chunk    = 1 << 20
-	mostKept = 16 << 20
+	mostKept = 12 << 20
 	// After patience, a command's output is shown if it is little, and else offered for recall: it may be killed.
 	patience = 15 * time.Second
 	little   = 1 << 10

@@ -53,7 +53,7 @@ func Run(words []string, options Options) (result Result, err error) {
 		}
 		streams = append(streams, s)
 	}
-	run, signals := recall.NewID(), catchSignals()
+	run := recall.NewID()
 	pid, err := start(words, &syscall.ProcAttr{
 		Env: append(environmentWithout(recall.Inside(run)), recall.Inside(run)), Sys: attributes(),
 		Files: []uintptr{uintptr(syscall.Stdin), streams[0].writeEnd.Fd(), streams[len(streams)-1].writeEnd.Fd()},
@@ -61,12 +61,13 @@ func Run(words []string, options Options) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
+	signals := catchSignals() // it starts threads, which the command need not wait for
 	var readers sync.WaitGroup
 	for _, s := range streams {
 		_ = s.writeEnd.Close()
 		readers.Go(s.read)
 	}
-	go options.Plan()
+	go func() { options.Plan().Shorten(nil, false) }() // so that the code is paged in when the output comes
 	go options.Meanwhile()
 	ended := make(chan struct{})
 	go forward(signals, pid, ended)

@@ -3,6 +3,7 @@
 package shims
 
 import (
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -14,14 +15,18 @@ const (
 )
 
 // Shown returns the commands of a shell line whose output goes straight to whoever runs the line.
-// Those in a pipeline, a substitution, a function or the background are not among them, nor any that is redirected.
+// Those in a pipeline, a substitution, a function or the background are not among them, nor any that is redirected,
+// nor one that the line looks up: `command -v` would name its shim.
 func Shown(line string) [][]string {
 	var found finder
 	found.line(line, 0)
-	return found
+	return slices.DeleteFunc(found.shown, func(words []string) bool { return slices.Contains(found.lookedUp, words[0]) })
 }
 
-type finder [][]string
+type finder struct {
+	shown    [][]string
+	lookedUp []string
+}
 
 func (f *finder) line(line string, depth int) {
 	if len(line) > longestLine || depth > deepestEval {
@@ -30,6 +35,11 @@ func (f *finder) line(line string, depth int) {
 	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
 	if err != nil {
 		return
+	}
+	for node := range syntax.Preorder(file) {
+		if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 0 && slices.Contains([]string{"command", "type", "which", "whence"}, call.Args[0].Lit()) {
+			f.lookedUp = append(f.lookedUp, wordsOf(call)...)
+		}
 	}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
@@ -60,17 +70,20 @@ func keepsOutput(redirections []*syntax.Redirect) bool {
 
 // call looks inside an eval, which is how Claude Code hands a line to its shell.
 func (f *finder) call(call *syntax.CallExpr, depth int) {
-	var words []string
-	for _, word := range call.Args {
-		words = append(words, literal(word.Parts, false))
-	}
-	switch {
+	switch words := wordsOf(call); {
 	case len(words) == 0:
 	case words[0] == "eval":
 		f.line(strings.Join(words[1:], " "), depth+1)
 	default:
-		*f = append(*f, words)
+		f.shown = append(f.shown, words)
 	}
+}
+
+func wordsOf(call *syntax.CallExpr) (words []string) {
+	for _, word := range call.Args {
+		words = append(words, literal(word.Parts, false))
+	}
+	return words
 }
 
 // literal writes $_ for what only the shell can know.

@@ -28,6 +28,7 @@ func TestOnlyOutputThatIsShownCounts(t *testing.T) {
 		"f() { a; }; b <<EOF\n$(c)\nEOF":             "b",
 		`a 'b | c' "d > e" f\|g`:                     "a",
 		`eval 'a "it'"'"'s" | b; c' </dev/null`:      "c",
+		"a $(command -v b); b":                       "a",
 		"a 'unclosed":                                "",
 	} {
 		if got := programs(line); got != want {

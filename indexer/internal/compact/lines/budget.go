@@ -24,6 +24,7 @@ type Budget struct {
 	last            []waiting
 	count           int
 	omitted, toKeep int
+	saidBytes       int
 	isSaid          map[string]bool
 }
 
@@ -69,7 +70,7 @@ func (b *Budget) Add(line []byte) {
 func (b *Budget) judge(line []byte) bool {
 	importance := b.weigh(line)
 	if importance == Trouble && !b.isSaid[string(line)] {
-		b.isSaid[string(line)], b.toKeep = true, aftermath
+		b.isSaid[string(line)], b.saidBytes, b.toKeep = true, b.saidBytes+len(line), aftermath
 		return true
 	}
 	b.toKeep--
@@ -105,7 +106,7 @@ func clip(into, line []byte) []byte {
 }
 
 // Size is the memory that it holds, roughly.
-func (b *Budget) Size() int { return 2*b.shown.Len() + 64*len(b.isSaid) }
+func (b *Budget) Size() int { return 2*b.shown.Len() + 2*b.saidBytes + 64*len(b.isSaid) }
 
 // Finish returns the text.
 func (b *Budget) Finish() string {
