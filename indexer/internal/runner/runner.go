@@ -53,7 +53,7 @@ func Run(words []string, options Options) (result Result, err error) {
 		}
 		streams = append(streams, s)
 	}
-	run := recall.NewID()
+	run, signals := recall.NewID(), catchSignals()
 	pid, err := start(words, &syscall.ProcAttr{
 		Env: append(environmentWithout(recall.Inside(run)), recall.Inside(run)), Sys: attributes(),
 		Files: []uintptr{uintptr(syscall.Stdin), streams[0].writeEnd.Fd(), streams[len(streams)-1].writeEnd.Fd()},
@@ -61,7 +61,6 @@ func Run(words []string, options Options) (result Result, err error) {
 	if err != nil {
 		return result, err
 	}
-	signals := catchSignals() // it starts threads, which the command need not wait for
 	var readers sync.WaitGroup
 	for _, s := range streams {
 		_ = s.writeEnd.Close()

@@ -26,7 +26,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// catchSignals leaves alone those that are ignored, as under nohup.
+// catchSignals leaves alone those that are ignored, as under nohup, so that the command inherits that.
 func catchSignals() chan os.Signal {
 	signals := make(chan os.Signal, 8)
 	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGALRM} {
