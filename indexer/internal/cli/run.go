@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -19,6 +20,9 @@ import (
 	"rolekit/indexer/internal/shims"
 	"rolekit/internal/command"
 )
+
+// softMemoryLimit has the garbage of a long stream collected sooner.
+const softMemoryLimit = 48 << 20
 
 func saverOf(cmd *cobra.Command) *saver.Saver { return saver.New(cmd.Flag("root").Value.String(), "") }
 
@@ -43,6 +47,7 @@ func runCommand() *cobra.Command {
 
 // run acts for a shim only on a command that it knows, and whose output goes where the shell's did at the start.
 func run(cmd *cobra.Command, words, shimOutputs []string) error {
+	debug.SetMemoryLimit(softMemoryLimit)
 	s := saverOf(cmd)
 	loadFilters := sync.OnceValue(func() filters.Set { return s.LoadFilters(words) })
 	plan := sync.OnceValue(func() compact.Plan { return compact.For(words, loadFilters().Filters) })

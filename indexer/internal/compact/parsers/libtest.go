@@ -27,13 +27,13 @@ func libtest(in []string, out *lines.Text) bool {
 	r := testReader{
 		out: out, isNamed: map[string]bool{},
 		isNextest: slices.ContainsFunc(in, func(line string) bool { return strings.HasPrefix(line, " Nextest run ID ") }),
-		result:    regexp.MustCompile(`^test (.+) \.\.\. (ok|ignored.*|FAILED)$`),
+		result:    regexp.MustCompile(`^test (.+) \.\.\. (ignored.*|FAILED)$`),
 		verdict:   regexp.MustCompile(`^(?:TRY \d+ )?([A-Z][A-Z+-]+) \[[^\]]*\] (?:\([ \d/─]+\) )?(.*)$`),
 		passed:    regexp.MustCompile(`^test result: ok\. (\d+) passed; 0 failed; (\d+) ignored; 0 measured; (\d+) filtered`),
 		dots:      regexp.MustCompile(`^[.i]+( \d+/\d+)?$`), frame: regexp.MustCompile(`^\d+: +\S`),
 	}
 	for i := 0; i < len(in); i++ {
-		if line := strings.TrimSpace(in[i]); r.frame.MatchString(line) && r.isInTrace {
+		if line := strings.TrimSpace(in[i]); r.isInTrace && r.frame.MatchString(line) {
 			i += r.addFrame(line, strings.TrimSpace(at(in, i+1)))
 		} else if r.isNextest {
 			r.add(strings.TrimPrefix(in[i], "    "), line)
@@ -107,7 +107,9 @@ func (r *testReader) add(line, trimmed string) {
 
 // addResult takes a line that says how a test or a whole suite went.
 func (r *testReader) addResult(line string) bool {
-	if parts := r.passed.FindStringSubmatch(line); parts != nil {
+	if strings.HasPrefix(line, "test ") && strings.HasSuffix(line, " ... ok") { // nearly every line, so spared the patterns
+		r.out.Skip(1)
+	} else if parts := r.passed.FindStringSubmatch(line); parts != nil {
 		for i, number := range parts[1:] {
 			count, _ := strconv.Atoi(number)
 			r.counts[i] += count
