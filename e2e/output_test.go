@@ -54,6 +54,7 @@ func TestRealToolsOutputIsShortenedAndKeepsItsFailures(t *testing.T) {
 		{"make -s", 2, golang, "TestErrors"},
 		{"pytest", 1, python, "rootdir"},
 		{"python -m pytest -v --tb=short", 1, python, "test_errors PASSED"},
+		{"pytest --doctest-glob=sums.txt", 1, []string{"Expected:\n    42\nGot:\n    41\n"}, "rootdir"},
 		{"vitest run --reporter=verbose", 1, script, "throws an error"},
 		{"tsc --noEmit --pretty shop.ts", 2, []string{"shop.ts:1:7 shop.ts:2:7: error TS2322: Type 'string'", "shop.ts:3:1: error TS2304"}, "~"},
 	} {

@@ -71,13 +71,22 @@ func For(words []string, all []filters.Filter) Plan {
 // IsKnown reports whether the command is one that ends by itself, as far as its words show.
 func (p Plan) IsKnown() bool { return p.Name != "shell" }
 
+// Clean takes out of a line what is for a terminal. What may be a file's own bytes stays.
+func (p Plan) Clean(line []byte) []byte {
+	switch {
+	case p.kind == read:
+		return line
+	case p.isListing:
+		return lines.WithoutEscapes(line)
+	}
+	return lines.AsSeen(line)
+}
+
 // Shorten returns a short form of some output, and how many lines it lacks without saying so.
 func (p Plan) Shorten(output []byte, hasFailed bool) (short string, dropped int) {
 	text := lines.Split(string(output))
-	if p.kind != read {
-		for i, line := range text.Lines {
-			text.Lines[i] = string(lines.AsSeen([]byte(line)))
-		}
+	for i, line := range text.Lines {
+		text.Lines[i] = string(p.Clean([]byte(line)))
 	}
 	if p.kind == shell {
 		text, p = p.parse(text, hasFailed)

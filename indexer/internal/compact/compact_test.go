@@ -125,3 +125,11 @@ func TestNoMixOfOutputLosesAnErrorOrGrows(t *testing.T) {
 		}
 	})
 }
+
+func TestARaceIsKeptWhicheverTestSpokeLast(t *testing.T) {
+	const race = "WARNING: DATA RACE\n  shop.add()\n      /shop/cart.go:7 +0x2c\n"
+	output := "=== RUN   TestA\n=== RUN   TestB\n" + race + "--- PASS: TestB (0.00s)\n--- FAIL: TestA (0.00s)\nFAIL\nFAIL\tshop\t0.1s\n"
+	if got, _ := For([]string{"go", "test"}, nil).Shorten([]byte(output), true); !strings.Contains(got, race) || strings.Contains(got, "TestB") {
+		t.Error(got)
+	}
+}

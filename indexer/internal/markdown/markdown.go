@@ -3,19 +3,23 @@ package markdown
 
 import (
 	"bytes"
+	"fmt"
 	"path"
 	"slices"
 	"sort"
 	"strings"
 	"unicode"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 )
 
-// MaxSize bounds a document that is parsed.
-const MaxSize = 4 << 20
+// The parser's time grows with the square of the nesting.
+const (
+	maxSize  = 4 << 20
+	maxDepth = 100
+)
 
 // Is reports whether a file's name is that of a Markdown document.
 func Is(name string) bool {
@@ -44,15 +48,20 @@ type Document struct {
 }
 
 // Parse takes clean UTF-8.
-func Parse(source []byte) (d Document) {
+func Parse(source []byte) (d Document, err error) {
+	if len(source) > maxSize {
+		return d, fmt.Errorf("it is over the limit of %d MiB", maxSize>>20)
+	}
 	source = withoutFrontMatter(source)
 	var starts []int
 	offset := 0
 	for line := range bytes.Lines(source) {
-		starts, offset = append(starts, offset), offset+len(line)
+		if starts, offset = append(starts, offset), offset+len(line); depthOf(line) > maxDepth {
+			return d, fmt.Errorf("line %d is nested more than %d deep", len(starts), maxDepth)
+		}
 	}
 	lineAt := func(offset int) int { return sort.SearchInts(starts, offset+1) }
-	_ = ast.Walk(goldmark.DefaultParser().Parse(text.NewReader(source)), func(node ast.Node, isEntering bool) (ast.WalkStatus, error) {
+	_ = ast.Walk(parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...)).Parse(text.NewReader(source)), func(node ast.Node, isEntering bool) (ast.WalkStatus, error) {
 		if !isEntering || node.Type() != ast.TypeBlock || node.Lines().Len() == 0 {
 			return ast.WalkContinue, nil
 		}
@@ -75,7 +84,19 @@ func Parse(source []byte) (d Document) {
 		return ast.WalkSkipChildren, nil
 	})
 	d.close(len(starts))
-	return d
+	return d, nil
+}
+
+// depthOf counts the quotes and list items that a line opens, and for a line that opens any, a level for every four blanks before them.
+func depthOf(line []byte) (depth int) {
+	text := bytes.TrimLeft(line, " \t")
+	marks := text[:len(text)-len(bytes.TrimLeft(text, " \t>-*+0123456789.)"))]
+	for i, c := range marks {
+		if c == '>' || i > 0 && (c == ' ' || c == '\t') && bytes.IndexByte([]byte("-*+.)"), marks[i-1]) >= 0 {
+			depth++
+		}
+	}
+	return depth + min(depth, 1)*(len(line)-len(text))/4
 }
 
 // withoutFrontMatter leaves its lines empty. Its end would read as the underline of a heading.

@@ -60,6 +60,10 @@ func fits(text string, budget int) bool {
 	if len(text) <= budget { // a token is a byte at least, so the tokenizer need not be loaded
 		return true
 	}
+	const longestUsualToken = 10
+	if len(text) > budget*longestUsualToken {
+		return false
+	}
 	count, err := tokens.Count(text)
 	return err == nil && count <= budget
 }

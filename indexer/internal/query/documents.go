@@ -25,11 +25,10 @@ func (s *Source) documentAt(name string) (d document, err error) {
 	if d.lines, err = s.linesOf(name); err != nil {
 		return d, err
 	}
-	text := strings.Join(d.lines, "\n") + "\n"
-	if len(text) > markdown.MaxSize {
-		return d, fmt.Errorf("%s is over the limit of %d MiB; ask for some of its lines", printable(name), markdown.MaxSize>>20)
+	d.path = name
+	if d.Document, err = markdown.Parse([]byte(strings.Join(d.lines, "\n") + "\n")); err != nil {
+		return d, fmt.Errorf("%s: %w; ask for some of its lines", printable(name), err)
 	}
-	d.Document, d.path = markdown.Parse([]byte(text)), name
 	return d, nil
 }
 

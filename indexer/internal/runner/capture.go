@@ -80,12 +80,13 @@ func (c *capture) digest() (isDone bool) {
 	if c.save() != nil {
 		return false
 	}
+	plan := c.plan()
 	if c.budget == nil {
-		c.budget = c.plan().Budget()
+		c.budget = plan.Budget()
 	}
 	rest := c.unreleased()
 	for end := bytes.IndexByte(rest, '\n'); end >= 0; end = bytes.IndexByte(rest, '\n') {
-		c.budget.Add(lines.AsSeen(rest[:end]))
+		c.budget.Add(plan.Clean(rest[:end]))
 		rest = rest[end+1:]
 	}
 	c.base, c.lineCount = c.base+len(c.held)-len(rest), 0
@@ -165,7 +166,7 @@ func (c *capture) shorten(hasFailed bool) (short string, dropped int) {
 		return c.plan().Shorten(c.unreleased(), hasFailed)
 	}
 	for line := range bytes.Lines(c.held) {
-		c.budget.Add(lines.AsSeen(bytes.TrimSuffix(line, []byte{'\n'})))
+		c.budget.Add(c.plan().Clean(bytes.TrimSuffix(line, []byte{'\n'})))
 	}
 	return c.budget.Finish(), 0
 }

@@ -7,10 +7,7 @@ const escape = 0x1b
 // AsSeen returns a line as a terminal would leave it: with no colours, and only the last state of a progress bar.
 // A state that reports trouble is not lost under the next.
 func AsSeen(line []byte) []byte {
-	if bytes.IndexByte(line, escape) >= 0 {
-		line = withoutEscapes(line)
-	}
-	if bytes.IndexByte(line, '\r') < 0 {
+	if line = WithoutEscapes(line); bytes.IndexByte(line, '\r') < 0 {
 		return line
 	}
 	states := bytes.Split(bytes.TrimRight(line, "\r"), []byte("\r"))
@@ -23,7 +20,11 @@ func AsSeen(line []byte) []byte {
 	return bytes.Join(kept, []byte(" "))
 }
 
-func withoutEscapes(line []byte) []byte {
+// WithoutEscapes drops colours, links and cursor moves.
+func WithoutEscapes(line []byte) []byte {
+	if bytes.IndexByte(line, escape) < 0 {
+		return line
+	}
 	plain := make([]byte, 0, len(line))
 	for i := 0; i < len(line); i++ {
 		if line[i] != escape || i+1 == len(line) {

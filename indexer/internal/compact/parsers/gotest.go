@@ -73,7 +73,7 @@ type goPackages struct {
 	dropsLogs                 bool
 }
 
-// owners returns the test that wrote each line, and how each test ended.
+// owners returns the test that logged each line, and how each test ended.
 func (p *goPackages) owners(in []string) (owners []string, verdicts map[string]string) {
 	owners, verdicts = make([]string, len(in)), map[string]string{}
 	current := ""
@@ -84,7 +84,7 @@ func (p *goPackages) owners(in []string) (owners []string, verdicts map[string]s
 			if current = parts[2]; verdicts[current] != "FAIL" { // with -count, one failure counts
 				verdicts[current] = parts[1]
 			}
-		} else if strings.HasPrefix(line, "    ") {
+		} else if p.log.MatchString(line) || i > 0 && owners[i-1] != "" && strings.HasPrefix(line, "        ") {
 			owners[i] = current
 		}
 	}

@@ -15,7 +15,7 @@ func pytest(in []string, out *lines.Text) bool {
 		return false
 	}
 	r := pytestReader{
-		out: out, endings: map[string]string{}, isWarned: map[string]bool{}, hasFailures: slices.ContainsFunc(in, func(line string) bool { return strings.HasPrefix(line, "E ") }),
+		out: out, endings: map[string]string{}, isWarned: map[string]bool{}, hasFailures: slices.ContainsFunc(in, isExplanation),
 		progress: regexp.MustCompile(`^(\S+\.\w+ )?[.sxXFE]+ *(\[ *\d+%\])?$`), verbose: regexp.MustCompile(`^\S+::.* (PASSED|SKIPPED|XFAIL)\b.*\[ *\d+%\]$`),
 		place: regexp.MustCompile(`^\S+:\d+:( |$)`), argument: regexp.MustCompile(`^\w+ += `),
 	}
@@ -51,6 +51,8 @@ func ruled(line, rule string) (string, bool) {
 	title := strings.Trim(line, rule)
 	return strings.TrimSpace(title), len(title) < len(line)-1 && strings.HasPrefix(title, " ") && strings.HasSuffix(title, " ") && strings.Trim(title, rule+" ") != ""
 }
+
+func isExplanation(line string) bool { return strings.HasPrefix(line, "E ") }
 
 func isPytestHeading(line string) bool {
 	_, isSection := ruled(line, "=")
@@ -95,7 +97,8 @@ func (r *pytestReader) addFailure(block []string) {
 		r.out.Pin("-- " + name)
 		block = block[1:]
 	}
-	body, isCaptured := &lines.Text{}, false
+	// With no explanation, as for a doctest, what looks like source may be the message.
+	body, isCaptured, isExplained := &lines.Text{}, false, slices.ContainsFunc(block, isExplanation)
 	for i, line := range block {
 		title, isTitle := ruled(line, "-")
 		switch {
@@ -104,7 +107,9 @@ func (r *pytestReader) addFailure(block []string) {
 			body.Keep(title + ":")
 		case isCaptured:
 			body.Pass(line)
-		case strings.HasPrefix(line, "E ") && strings.TrimSpace(line) != "E":
+		case !isExplained && line != "":
+			body.Pin(line)
+		case isExplanation(line) && strings.TrimSpace(line) != "E":
 			body.Pin("E " + strings.TrimSpace(line[1:]))
 		case r.place.MatchString(line):
 			body.Pin(strings.TrimSpace(line))
