@@ -2,7 +2,6 @@ package cli
 
 import (
 	"errors"
-
 	"os"
 	"runtime/debug"
 	"slices"

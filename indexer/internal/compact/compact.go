@@ -115,7 +115,8 @@ func (p Plan) parse(original *lines.Text, hasFailed bool) (*lines.Text, Plan) {
 	}
 	switch {
 	case text.Apply(shapes.Diff):
-		p.kind, p.isListing = read, p.isListing || text.IsPinned(text.Lines[0]) && !isParsed
+		isOnlyDiff := text.IsPinned(text.Lines[0]) && !isParsed && !hasFailed
+		p.kind, p.isListing = read, p.isListing || isOnlyDiff
 	case text.Apply(shapes.JSON), isParsed:
 		p.kind = other
 	case p.isListing: // in a format of the user's choice

@@ -68,6 +68,14 @@ func TestWhatIsCutAroundStays(t *testing.T) {
 	}
 }
 
+func TestAFailureAfterADiffStays(t *testing.T) {
+	filler := numbered("step %d", 500)
+	output := "--- a/x\n+++ b/x\n@@ -1 +1 @@\n-a\n+b\n" + filler + "FAILED snapshot\n" + filler
+	if got, _ := For([]string{"./check"}, nil).Shorten([]byte(output), true); !strings.Contains(got, "more lines]\nFAILED snapshot\n") {
+		t.Error(got)
+	}
+}
+
 func TestEveryOneOfManyFailuresStays(t *testing.T) {
 	output := "running 400 tests\n" + numbered("test t%d ... FAILED", 400) + "\nfailures:\n\n" +
 		numbered("---- t%[1]d stdout ----\nthread 't%[1]d' panicked at src/lib.rs:%[1]d:1:\nwanted %[1]d apples\n", 400)
